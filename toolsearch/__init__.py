@@ -1,0 +1,1 @@
+"""Answers a model's `tool_search_call` with the few functions it needs."""

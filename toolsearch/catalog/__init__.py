@@ -1,0 +1,1 @@
+"""The database: tenants, projects, keys, revisions, vectors and the search log."""

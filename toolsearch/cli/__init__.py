@@ -1,0 +1,1 @@
+"""The `toolsearch` command."""

@@ -1,0 +1,52 @@
+"""What a search takes: the model's call, and the application's options."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from toolsearch.definitions.entries import DIRECT
+
+DEFAULT_LIMIT = 8
+MAX_LIMIT = 50
+
+Caller = Literal["direct", "programmatic"]
+
+
+class Filters(BaseModel):
+    """Applied before ranking. A name that matches nothing is no error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    namespaces: list[str] | None = Field(None, description="Only members of these namespaces.")
+    only: list[str] | None = Field(None, description="Only these paths.")
+    read_only: bool = Field(False, description="Only functions that are marked as changing nothing.")
+    callers: list[Caller] = Field(
+        list(DIRECT),  # type: ignore[arg-type]
+        min_length=1,
+        description="A function needs one of these in its `allowed_callers`.",
+    )
+    flat: bool = Field(False, description="Top-level functions under flat names, with no namespaces.")
+
+
+class Options(Filters):
+    model_config = ConfigDict(strict=True)
+
+    limit: int = Field(DEFAULT_LIMIT, ge=1, le=MAX_LIMIT, description="Most functions in an answer.")
+    max_tokens: int = Field(8000, ge=1, description="Met with fewer functions; the best is always sent.")
+    min_score: float | None = Field(
+        None, ge=0, le=1, description="Replaces the automatic cut and the no-match rule; 0 fills the limit."
+    )
+    loaded: list[str] = Field([], description="Paths or flat names that the conversation has already.")
+    versions: dict[str, str] = Field(
+        {}, description="The version held of each of `loaded`, so that an edited function is sent again."
+    )
+
+
+class Call(BaseModel):
+    """A client-executed `tool_search_call` item, as the model made it."""
+
+    type: Literal["tool_search_call"]
+    execution: Literal["client"] = "client"
+    call_id: Annotated[str, Field(min_length=1, max_length=64, strict=True)]
+    arguments: Any = None
+    options: Options | None = None

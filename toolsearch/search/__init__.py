@@ -1,0 +1,1 @@
+"""Finding functions: text analysis, encoders, ranking and selection. It knows no tenants and no HTTP."""
