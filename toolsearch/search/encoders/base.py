@@ -1,12 +1,15 @@
 """What ranking needs of an embedding model."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+
+MAX_TOKENS = 160  # Of a function's text and of a goal alike, with the model's own marks.
 
 
 class Encoder(Protocol):
@@ -24,3 +27,14 @@ class Encoder(Protocol):
 
     def word_vectors(self, words: Sequence[str]) -> Floats:
         """Each word's mean row in the model's input table, not normalised. A look-up, with no inference."""
+
+
+def mean_rows(table: NDArray[np.floating], token_ids: Sequence[Sequence[int]]) -> Floats:
+    """For each list of ids, the mean of those rows of `table`; zeros for an empty list."""
+    counts = np.fromiter(map(len, token_ids), np.intp, len(token_ids))
+    rows = table[list(chain.from_iterable(token_ids))].astype(np.float32)
+    means = np.zeros((len(counts), table.shape[1]), np.float32)
+    filled = counts > 0
+    starts = np.cumsum(counts) - counts
+    means[filled] = np.add.reduceat(rows, starts[filled]) / counts[filled, None]
+    return means
