@@ -1,0 +1,68 @@
+"""Finds the functions that a goal calls by name."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from toolsearch.definitions.entries import Function
+from toolsearch.search.arrays import Mask
+from toolsearch.search.text import words_of
+
+_IDENTIFIER = re.compile(r"[\w-]+(?:(?:[./]|::?)[\w-]+)*", re.ASCII)
+_PATH_JOINT = re.compile(r"[./:]+|__+")
+_MAX_PARTS = 4  # Of one path: namespaces and names may hold `__` themselves.
+
+
+class Mention(NamedTuple):
+    written: str
+    positions: list[int]  # Several when namespaces share the name.
+
+
+class Names:
+    def __init__(self, functions: Sequence[Function]) -> None:
+        self._functions = functions
+        self._by_name: dict[str, list[int]] = {}
+        self._by_path: dict[str, list[int]] = {}
+        for position, function in enumerate(functions):
+            self._by_name.setdefault(_key(function.name), []).append(position)
+            if function.namespace:
+                self._by_path.setdefault(_key(function.path), []).append(position)
+        self.nbytes = 220 * (len(self._by_name) + len(self._by_path))
+
+    def find(self, goal: str, allowed: Mask | None) -> tuple[list[Mention], str]:
+        """The mentions, and what else the goal says."""
+        mentions: list[Mention] = []
+
+        def take(match: re.Match[str]) -> str:
+            found = list(self._mentions(match[0], allowed))
+            mentions.extend(found)
+            return " " if found else match[0]
+
+        return mentions, _IDENTIFIER.sub(take, goal)
+
+    def _mentions(self, identifier: str, allowed: Mask | None) -> Iterator[Mention]:
+        """The longest runs of parts that name something, as in `mcp__git__log` or `get_tag/list_tags`."""
+        parts = _PATH_JOINT.split(identifier)
+        start = 0
+        while start < len(parts):
+            for end in range(min(start + _MAX_PARTS, len(parts)), start, -1):
+                written = ".".join(parts[start:end])
+                if positions := self._meant_by(written, allowed):
+                    yield Mention(written, positions)
+                    break
+            start = end
+
+    def _meant_by(self, written: str, allowed: Mask | None) -> list[int]:
+        key = _key(written)
+        paths, names = self._by_path.get(key, []), self._by_name.get(key, [])
+        if not paths and not names:
+            return []
+        if len(words_of(written)) < 2:  # One word names only a function whose own name is several.
+            paths, names = [], [p for p in names if len(words_of(self._functions[p].name)) > 1]
+        found = [p for p in dict.fromkeys(paths + names) if allowed is None or allowed[p]]
+        exact = [p for p in found if written in (self._functions[p].path, self._functions[p].name)]
+        return exact or found
+
+
+def _key(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "").replace(".", "")
