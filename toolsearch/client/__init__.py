@@ -1,0 +1,1 @@
+"""The Python client, the Responses loop and the framework adapters."""

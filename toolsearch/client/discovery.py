@@ -1,0 +1,220 @@
+"""What an agent does with a catalog: declare the search, answer it, and look functions up."""
+
+import json
+import logging
+import re
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, NamedTuple, Unpack, cast
+
+from toolsearch.client.calling import operation
+from toolsearch.client.failures import Refused
+from toolsearch.client.history import (
+    FUNCTION_CALLS,
+    SEARCH_CALL,
+    Versions,
+    definitions_in,
+    field,
+    loads_ours,
+    path_of,
+    result_item,
+    unanswered,
+    withdrawn_from,
+)
+from toolsearch.client.options import Filters, Options, filters_of, passes
+from toolsearch.client.requests import Reply, Request, Sender, encoded, stated
+from toolsearch.definitions.entries import Function, entries_of, functions_of
+from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.limits import MAX_PER_NAMESPACE
+from toolsearch.definitions.names import with_hash
+
+log = logging.getLogger("toolsearch.client")
+
+_PATH = re.compile(r"[A-Za-z0-9_-]{1,64}(\.[A-Za-z0-9_-]{1,64})?")
+_PATHS_PER_REQUEST = 50  # Keeps a URL within the 8 KiB that proxies commonly allow.
+
+
+class Searched(NamedTuple):
+    output: Json  # The `tool_search_output` item.
+    cut: int  # Found, but left out by a limit.
+    note: str | None  # Why it is empty.
+
+
+class Discovery(Sender):
+    def __init__(self) -> None:
+        self._versions = Versions()
+        self._all_definitions: Reply | None = None
+
+    @operation
+    async def tools(self, **filters: Unpack[Filters]) -> list[Json]:
+        """The model request's `tools`: the search declaration, then the eager functions."""
+        tools: list[Json] = (await self._json("GET", "P/tools", None, **filters))["tools"]
+        return tools
+
+    @operation
+    async def answers(self, history: Iterable[Any], **options: Unpack[Options]) -> list[Json]:
+        """An output for each client-executed `tool_search_call` in `history` that has none yet."""
+        return await self._answers(_items(history), options)
+
+    @operation
+    async def answer(
+        self, item: Any, history: Iterable[Any] | None = None, **options: Unpack[Options]
+    ) -> Json:
+        """The output for one call. What `history` has loaded is not sent again."""
+        return (await self._tool_search(item, self._held(history), options)).output
+
+    @operation
+    async def tool_search(
+        self, item: Any, history: Iterable[Any] | None = None, **options: Unpack[Options]
+    ) -> Searched:
+        """As `answer`, with how many functions were cut and why an output is empty."""
+        return await self._tool_search(item, self._held(history), options)
+
+    @operation
+    async def search(self, goal: str, **options: Unpack[Options]) -> Json:
+        """The ranked `hits` for a goal, with scores and reasons, and the `output` a model would get."""
+        return await self._json("POST", "P/search", {"goal": _sendable(goal), "options": options})
+
+    @operation
+    async def definitions(self, paths: Iterable[str] | None = None) -> list[Json]:
+        """Catalog entries for all that the key may see, or for some paths, flat names and namespaces."""
+        return await self._definitions(paths)
+
+    @operation
+    async def resolve(self, names: Iterable[str], **filters: Unpack[Filters]) -> dict[str, Function]:
+        """The function behind each path or flat name, as of now. What the key may not see is left out."""
+        return await self._resolve(_names(names), filters)
+
+    @operation
+    async def additional_tools(
+        self, paths: Iterable[str], history: Iterable[Any] | None = None, **filters: Unpack[Filters]
+    ) -> Json:
+        """An input item that loads these functions or namespaces, and what they require, with no search."""
+        from toolsearch.definitions.wire import MAX_LIMIT
+
+        names = _names(paths)
+        found = await self._functions(names)
+        loadable = {
+            name
+            for function in found
+            for name in (*_aliases(function), function.namespace.name if function.namespace else "")
+            if not function.eager and passes(function, name, filters)
+        }
+        if missing := [name for name in names if name not in loadable]:
+            raise Refused("not_found", f"No deferred function that this key may load is named {missing}.")
+        if not names:
+            raise Refused("invalid_request", "Name at least one function to load.")
+        call = {"type": SEARCH_CALL, "call_id": "additional_tools", "arguments": {"paths": names}}
+        options = cast(Options, {**filters, "limit": MAX_LIMIT, "max_tokens": 2**31})
+        output, cut, _ = await self._tool_search(call, self._held(history), options)
+        if cut:
+            raise Refused(
+                "too_large",
+                f"One item loads at most {MAX_LIMIT} functions, and {MAX_PER_NAMESPACE} of a namespace; "
+                f"{cut} did not fit. Load them in several items.",
+            )
+        return {"type": "additional_tools", "role": "developer", "tools": output["tools"]}
+
+    @operation
+    async def prune(
+        self, history: Iterable[Any], *, keep: Collection[str] = (), **options: Unpack[Options]
+    ) -> list[Any]:
+        """A copy of `history` without the functions that were removed or that the key may no longer see.
+
+        Waiting searches are answered, and waiting calls of those functions get an error result.
+        `keep` names functions that the application loaded from elsewhere.
+        """
+        items = _items(history)
+        loaded = {name for item in items if loads_ours(item) for name, _ in definitions_in(item)}
+        names = sorted(loaded.difference(keep))
+        gone = set(names).difference(await self._resolve(names, filters_of(options)))
+        pruned = [withdrawn_from(item, gone) for item in items]
+        pruned = [
+            item for item in pruned if field(item, "type") != "additional_tools" or field(item, "tools")
+        ]
+        pruned += [
+            result_item(call, error_text(unavailable(path_of(call))))
+            for call in unanswered(pruned)
+            if field(call, "type") in FUNCTION_CALLS and path_of(call) in gone
+        ]
+        return pruned + await self._answers(pruned, options)
+
+    def _held(self, history: Iterable[Any] | None) -> dict[str, str]:
+        return {} if history is None else self._versions.held(_items(history))
+
+    async def _answers(self, history: list[Any], options: Options) -> list[Json]:
+        calls = [call for call in unanswered(history) if field(call, "type") == SEARCH_CALL]
+        held = self._held(history) if calls else {}
+        outputs: list[Json] = []
+        for call in calls:
+            held |= self._held(outputs[-1:])
+            outputs.append((await self._tool_search(call, held, options)).output)
+        return outputs
+
+    async def _tool_search(self, item: Any, held: dict[str, str], options: Options) -> Searched:
+        if held:
+            loaded = [*options.get("loaded", ()), *held]
+            options = {**options, "loaded": loaded, "versions": {**held, **options.get("versions", {})}}
+        call = stated(**{name: field(item, name) for name in ("type", "execution", "call_id")})
+        body = call | {"arguments": _sendable(field(item, "arguments")), "options": options}
+        reply = await self._send(Request("POST", "P/tool_search", body=encoded(body)))
+        note = reply.headers.get("toolsearch-note")
+        if note:
+            log.info("Search %r got an empty output: %s", call["call_id"], note)
+        return Searched(reply.json(), int(reply.headers.get("toolsearch-cut", 0)), note)
+
+    async def _definitions(self, paths: Iterable[str] | None) -> list[Json]:
+        if paths is not None:
+            return entries_of(await self._functions(_names(paths)))
+        kept = self._all_definitions
+        headers = {"If-None-Match": kept.headers["etag"]} if kept and "etag" in kept.headers else {}
+        reply = await self._send(Request("GET", "P/definitions", headers=headers))
+        self._all_definitions = reply = kept if kept and reply.status == 304 else reply
+        entries: list[Json] = reply.json()["tools"]
+        return entries
+
+    async def _functions(self, names: list[str]) -> list[Function]:
+        names = [name for name in names if _PATH.fullmatch(name)]  # A model can write anything as a name.
+        found: dict[str, Function] = {}
+        for start in range(0, len(names), _PATHS_PER_REQUEST):
+            page = await self._json("GET", "P/definitions", paths=names[start : start + _PATHS_PER_REQUEST])
+            found |= {function.path: function for function in functions_of(page["tools"])}
+        return list(found.values())
+
+    async def _resolve(self, names: list[str], filters: Filters) -> dict[str, Function]:
+        found = await self._functions(names)
+        known = {alias: function for function in found for alias in _aliases(function)}
+        known |= {function.path: function for function in found}  # A path outranks another's flat name.
+        return {name: known[name] for name in names if name in known and passes(known[name], name, filters)}
+
+
+def unavailable(name: str) -> str:
+    """The same words whether it never existed, was removed or lies outside the grant."""
+    return f"{name} is not available. Search for a tool that fits the task, and call one that is loaded."
+
+
+def error_text(message: str) -> str:
+    return json.dumps({"error": message}, ensure_ascii=False)
+
+
+def _aliases(function: Function) -> Iterator[str]:
+    """Its path, and the flat names that `names.flat_names` can give it."""
+    yield function.path
+    if function.namespace:
+        plain = function.path.replace(".", "__")
+        yield from (plain, with_hash(plain, function.path))
+
+
+def _names(names: Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
+
+
+def _items(history: Iterable[Any]) -> list[Any]:
+    if isinstance(history, dict) or hasattr(history, "model_dump"):
+        raise Refused("invalid_request", "A history is a list of items, such as a response's `output`.")
+    return [] if isinstance(history, str) else list(history)
+
+
+def _sendable(arguments: Any) -> Any:
+    """A model's half surrogate or NaN is not JSON, yet its call must be answered."""
+    text = json.dumps(arguments, ensure_ascii=False, default=str).encode(errors="replace")
+    return json.loads(text, parse_constant=lambda _: None)

@@ -1,0 +1,108 @@
+"""`LocalCatalog`: the server's answers, from a catalog in this process."""
+
+from collections.abc import Callable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from toolsearch import lint
+from toolsearch.client.admin import Admin
+from toolsearch.client.calling import Blocking
+from toolsearch.client.catalog_source import CatalogSource, entries_from
+from toolsearch.client.discovery import Discovery
+from toolsearch.client.failures import Refused
+from toolsearch.client.requests import Reply, Request, encoded, stated
+from toolsearch.definitions import wire
+from toolsearch.definitions.entries import Function, entries_of, functions_of
+from toolsearch.definitions.jsontext import dumps, loads
+from toolsearch.errors import ToolsearchError
+from toolsearch.search.encoders import load_encoder
+from toolsearch.search.snapshot import Snapshot
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class _Search(BaseModel):
+    goal: str
+    options: wire.Options
+
+
+class LocalCatalog(Discovery, Admin, Blocking):
+    """Has `Client`'s methods. It is read-only: those that write, or need keys or revisions, are refused."""
+
+    def __init__(
+        self,
+        source: CatalogSource,
+        *,
+        model: str | None = None,
+        description: str = "",
+        progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        """`source` is a file, a folder, or a list of entries and Python functions.
+
+        `model` is the embedding model, by default TOOLSEARCH_MODEL. Its vectors are cached on disk.
+        """
+        super().__init__()
+        self._snapshot = Snapshot.local(_functions(source), load_encoder(model), description, progress)
+
+    def __repr__(self) -> str:
+        return f"<LocalCatalog of {len(self._snapshot.functions)} functions>"
+
+    def close(self) -> None:
+        """It holds nothing open; this lets it stand in for a `Client`."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    async def _send(self, request: Request) -> Reply:
+        snapshot = self._snapshot
+        body = loads(request.body or b"{}")
+        match request.method, request.route:
+            case "POST", "P/tool_search":
+                call = _validated(wire.Call, body)
+                answer = snapshot.answer(
+                    call.call_id, call.arguments, _validated(wire.Options, body["options"])
+                )
+                headers = {"toolsearch-cut": str(answer.cut), "toolsearch-note": answer.note}
+                return Reply(answer.body, stated(**headers))
+            case "POST", "P/search":
+                search = _validated(_Search, body)
+                return Reply(dumps(snapshot.explain(search.goal, search.options)))
+            case "GET", "P/tools":
+                return Reply(snapshot.tools(_validated(wire.Filters, stated(**request.query))))
+            case "GET", "P/definitions":
+                return Reply(snapshot.definitions(request.query.get("paths")))
+            case "GET", "P/catalog" if request.query["revision"] in (None, 1):
+                return Reply(dumps({"tools": entries_of(snapshot.functions)}), {"etag": '"1"'})
+            case "GET", "P/findings":
+                findings = lint.check(entries_of(snapshot.functions))
+                return Reply(dumps({"findings": [finding._asdict() for finding in findings]}))
+        raise Refused(
+            "method_not_allowed",
+            f"{request.method} {request.route} needs a server. A LocalCatalog is read-only, "
+            "with no keys, revisions or insights: make a new one, or use Client.",
+        )
+
+
+def _functions(source: CatalogSource) -> Sequence[Function]:
+    try:
+        if isinstance(source, str | PathLike):
+            return lint.load_functions(Path(source))  # Its errors name the file and line.
+        entries = loads(encoded({"tools": entries_from(source)}) or b"")["tools"]
+        lint.require_valid(entries, warnings=False)
+        return list(functions_of(entries))
+    except ToolsearchError as error:
+        raise Refused(error.code, error.message, **error.details) from None
+
+
+def _validated(model: type[Model], value: Any) -> Model:
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        raise Refused("invalid_request", "; ".join(faults)) from None
