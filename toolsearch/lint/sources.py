@@ -1,0 +1,81 @@
+"""Checking catalogs that are in files, so that each finding has a file, a line and a column."""
+
+import os
+from bisect import bisect_right
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from toolsearch.definitions.entries import Function, functions_of
+from toolsearch.definitions.files import Document, catalog_files, read_document, tools_in
+from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.limits import Limits
+from toolsearch.errors import ToolsearchError
+from toolsearch.lint.checker import check, refuse_errors
+from toolsearch.lint.findings import Finding
+
+
+class Located(NamedTuple):
+    file: str
+    line: int
+    column: int
+    finding: Finding  # Its pointer is into that file.
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+class Sources:
+    """The entries of several documents, as one catalog."""
+
+    def __init__(self) -> None:
+        self.entries: list[Any] = []
+        self._starts: list[int] = []
+        self._documents: list[tuple[Document, Callable[[str], str]]] = []
+
+    def add(self, document: Document, entries: list[Any], origin: Callable[[str], str]) -> None:
+        """`origin` maps a pointer into `entries` to one into the document."""
+        self._starts.append(len(self.entries))
+        self._documents.append((document, origin))
+        self.entries += entries
+
+    def add_catalog(self, document: Document) -> None:
+        entries, prefix = tools_in(document)
+        self.add(document, entries, lambda pointer: prefix + pointer)
+
+    def check(self, **options: Any) -> list[Finding]:
+        return check(self.entries, prefix="", **options)
+
+    def locate(self, finding: Finding) -> Located:
+        index, slash, rest = finding.pointer[1:].partition("/")
+        source = bisect_right(self._starts, int(index)) - 1
+        document, origin = self._documents[source]
+        pointer = origin(f"/{int(index) - self._starts[source]}{slash}{rest}")
+        return Located(document.name, *document.locate(pointer), finding._replace(pointer=pointer))
+
+
+def limits_from_environment() -> Limits:
+    """The server's settings, so that a file is judged as its server would judge it."""
+    values = {}
+    for field in Limits._fields:
+        name = f"TOOLSEARCH_{field.upper()}"
+        if text := os.environ.get(name, "").strip():
+            if not text.isdecimal() or not 0 < int(text) < 2**40:
+                raise ToolsearchError("invalid_request", f"{name} must be a positive whole number.")
+            values[field] = int(text)
+    return Limits(**values)
+
+
+def load_entries(path: Path) -> list[Json]:
+    """The entries of a file or folder. If it breaks error rules, the error names files and lines."""
+    limits = limits_from_environment()
+    sources = Sources()
+    for file in catalog_files(path):
+        sources.add_catalog(read_document(file, limits))
+    refuse_errors(sources.check(limits=limits, warnings=False), lambda finding: sources.locate(finding).place)
+    return sources.entries
+
+
+def load_functions(path: Path) -> list[Function]:
+    return list(functions_of(load_entries(path)))
