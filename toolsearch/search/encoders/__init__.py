@@ -33,15 +33,15 @@ def load_encoder(choice: str | None = None) -> Encoder | None:
 
 
 def _load(name: str) -> Encoder:
-    from toolsearch.search.encoders.onnx_encoder import OnnxEncoder
+    from toolsearch.search.encoders.onnx_encoder import open_model
     from toolsearch.search.encoders.torch_encoder import TorchEncoder
 
     if preset := PRESETS.get(name.lower()):
-        return OnnxEncoder(name.lower(), preset)
+        return open_model(name.lower(), preset)
     path = Path(name).expanduser()
     if path.is_dir():
         try:
-            return OnnxEncoder(name, Folder(path))
+            return open_model(name, Folder(path))
         except UnusableModel as error:
             return TorchEncoder(name, str(path), needed_because=str(error))
     if path.exists() or name.startswith((".", "~")) or path.is_absolute():

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 
-MAX_TOKENS = 160  # Of a function's text and of a goal alike, with the model's own marks.
+# How much of a text is read, counting the model's own start and end marks.
+FUNCTION_TOKENS = 160
+GOAL_TOKENS = 256
 
 
 class Encoder(Protocol):
@@ -20,13 +22,18 @@ class Encoder(Protocol):
     dimensions: int
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """Unit rows for functions' texts, each cut at 160 tokens."""
+        """Unit rows for functions' texts, each cut at `FUNCTION_TOKENS`."""
 
     def embed_goals(self, texts: Sequence[str]) -> Floats:
-        """Unit rows for goals, on the path of a request."""
+        """Unit rows for goals, each cut at `GOAL_TOKENS`. Time grows with their total length."""
 
     def word_vectors(self, words: Sequence[str]) -> Floats:
         """Each word's mean row in the model's input table, not normalised. A look-up, with no inference."""
+
+
+def well_formed(text: str) -> str:
+    """Tokenizers refuse half a surrogate pair, which a command's argument can hold."""
+    return text.encode(errors="replace").decode()
 
 
 def mean_rows(table: NDArray[np.floating], token_ids: Sequence[Sequence[int]]) -> Floats:

@@ -1,67 +1,118 @@
 """Presets and folders, run on ONNX Runtime from files that are prepared once."""
 
 import shutil
+import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer
+import tokenizers
 
-from toolsearch.search.encoders.base import MAX_TOKENS, Floats, mean_rows
+from toolsearch.search.encoders.base import FUNCTION_TOKENS, GOAL_TOKENS, Floats, mean_rows, well_formed
 from toolsearch.search.encoders.sources import TOKENIZER, Folder, Preset, cache_folder
 
-FORMAT = 1  # Raise it with any change to the prepared files or the vectors.
+FORMAT = 2  # Part of the id: raise it with any change to the prepared files or the vectors.
+GRAPH = "graph.onnx"
+TABLE = "table.npy"
 
 
-class OnnxEncoder:
-    def __init__(self, name: str, source: Preset | Folder) -> None:
-        self.name = name
-        self.id = f"onnx{FORMAT}-{source.fingerprint()}"
-        folder = cache_folder() / "models" / self.id
-        if not folder.is_dir():
-            _prepare(source, folder)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(folder / "graph.onnx", options, ["CPUExecutionProvider"])
-        self._table = np.asarray(np.load(folder / "table.npy", mmap_mode="r"))
-        self.dimensions: int = self._table.shape[1]
-        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-        if hasattr(tokenizer, "compile"):
-            tokenizer.padding = tokenizer.truncation = None
-            tokenizer = tokenizer.compile()
-        else:
-            tokenizer.no_padding()
-            tokenizer.no_truncation()
-        self._tokenizer = tokenizer
+def open_model(name: str, source: Preset | Folder) -> "OnnxEncoder":
+    """Prepares the model if its files are missing or damaged, in one process while any others wait."""
+    folder = cache_folder() / "models" / f"onnx{FORMAT}-{source.fingerprint[:16]}"
+    with suppress(Exception):
+        return OnnxEncoder(name, folder)
 
-    def embed(self, texts: Sequence[str]) -> Floats:
-        vectors = np.empty((len(texts), self.dimensions), np.float32)
-        for row, text in enumerate(texts):
-            ids = self._tokenizer.encode(text).ids
-            del ids[MAX_TOKENS - 1 : -1]
-            vectors[row] = self._session.run(None, {"tokens": self._table[ids].astype(np.float32)[None]})[0]
-        return vectors
-
-    embed_goals = embed
-
-    def word_vectors(self, words: Sequence[str]) -> Floats:
-        encode = self._tokenizer.encode
-        return mean_rows(self._table, [encode(f" {word}", add_special_tokens=False).ids for word in words])
-
-
-def _prepare(source: Preset | Folder, folder: Path) -> None:
-    """One process converts while the others wait. The folder appears whole or not at all."""
     from filelock import FileLock
-
-    from toolsearch.search.encoders.convert import convert
 
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
-        if folder.is_dir():
-            return
-        partial = folder.with_suffix(".partial")
-        shutil.rmtree(partial, ignore_errors=True)
-        partial.mkdir()
-        convert(source.fetch(), partial)
-        partial.rename(folder)
+        with suppress(Exception):
+            return OnnxEncoder(name, folder)
+        _prepare(name, source, folder)
+        return OnnxEncoder(name, folder)
+
+
+def _prepare(name: str, source: Preset | Folder, folder: Path) -> None:
+    from toolsearch.search.encoders.convert import convert
+
+    print(f"Preparing the embedding model {name!r}, once, in {folder.parent}", file=sys.stderr)
+    files = source.fetch()
+    graph, table = convert(files, source.precision)
+    partial = folder.with_suffix(".partial")
+    partial.mkdir(exist_ok=True)
+    (partial / GRAPH).write_bytes(graph.SerializeToString())
+    np.save(partial / TABLE, table.astype(np.float16))
+    shutil.copyfile(files / TOKENIZER, partial / TOKENIZER)
+    shutil.rmtree(folder, ignore_errors=True)
+    partial.rename(folder)
+
+
+class OnnxEncoder:
+    """Runs one text at a time on the caller's thread, without the GIL and without a lock.
+
+    So a vector cannot depend on its batch, and no time goes to padding.
+    """
+
+    def __init__(self, name: str, folder: Path) -> None:
+        self.name = name
+        self.id = folder.name
+        self._table = np.asarray(np.load(folder / TABLE, mmap_mode="r"))
+        self._tokenizer = _load_tokenizer(folder / TOKENIZER)
+        self._session = _load_session(folder / GRAPH)
+        self._inputs = [each.name for each in self._session.get_inputs()]
+        self.dimensions = len(self._vector("", GOAL_TOKENS))
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        return self._vectors(texts, FUNCTION_TOKENS)
+
+    def embed_goals(self, texts: Sequence[str]) -> Floats:
+        return self._vectors(texts, GOAL_TOKENS)
+
+    def word_vectors(self, words: Sequence[str]) -> Floats:
+        # With the space, a word has the tokens that it has inside a sentence.
+        spaced = (f" {well_formed(word)}" for word in words)
+        return mean_rows(
+            self._table, [self._tokenizer.encode(w, add_special_tokens=False).ids for w in spaced]
+        )
+
+    def _vectors(self, texts: Sequence[str], most_tokens: int) -> Floats:
+        rows = [self._vector(text, most_tokens) for text in texts]
+        return np.array(rows, np.float32).reshape(len(texts), self.dimensions)
+
+    def _vector(self, text: str, most_tokens: int) -> Floats:
+        tokens = self._tokenizer.encode(well_formed(text)).ids
+        del tokens[most_tokens - 1 : -1]  # The end mark stays.
+        ids = np.array([tokens], np.int64)
+        if self._inputs == ["tokens"]:
+            feed = {"tokens": self._table[ids].astype(np.float32)}
+        else:
+            usual = {
+                "input_ids": ids,
+                "attention_mask": np.ones_like(ids),
+                "token_type_ids": np.zeros_like(ids),
+            }
+            feed = {name: usual[name] for name in self._inputs}
+        total: Floats = np.atleast_2d(self._session.run(None, feed)[0][0]).sum(axis=0)
+        return total / np.linalg.norm(total)
+
+
+def _load_session(path: Path) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4  # Failures are raised; logging them too would print them twice.
+    # Without VNNI, x86 adds products of signed weights in 16 bits and overflows. This makes them unsigned there.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+
+
+def _load_tokenizer(path: Path) -> Any:
+    tokenizer: Any = tokenizers.Tokenizer.from_file(str(path))
+    if tokenizers.__version__.startswith("0."):  # What the sentence-transformers extra installs.
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        return tokenizer
+    tokenizer.padding = tokenizer.truncation = None
+    return tokenizer.compile()

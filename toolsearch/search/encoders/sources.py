@@ -4,16 +4,23 @@ import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import platformdirs
 
+Precision = Literal["float32", "int8-rows", "int8-blocks"]
+
 WEIGHTS = "model.safetensors"
 TOKENIZER = "tokenizer.json"
-CONFIGS = ("config.json", "modules.json", "1_Pooling/config.json")
+CONFIG = "config.json"
+MODULES = "modules.json"
+POOLING = "1_Pooling/config.json"
+PROMPTS = "config_sentence_transformers.json"
+SETTINGS = (CONFIG, MODULES, POOLING, PROMPTS)
 
 
 class UnusableModel(Exception):
-    """The model is not one that we can build an ONNX graph for."""
+    """A model that we cannot run on ONNX Runtime, though sentence-transformers may run it."""
 
 
 def cache_folder() -> Path:
@@ -21,63 +28,66 @@ def cache_folder() -> Path:
     return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("toolsearch")
 
 
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def weights_file(folder: Path) -> Path:
+    for name in (WEIGHTS, "onnx/model.onnx", "model.onnx"):
+        if (folder / name).is_file():
+            return folder / name
+    raise UnusableModel(f"the folder has neither {WEIGHTS} nor model.onnx")
 
 
-def fingerprint(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
+def fingerprint_of(folder: Path) -> str:
+    """A SHA-256 of all that decides the vectors: replicas agree, and a model tuned in place is a new one."""
+    weights = weights_file(folder)
+    if not (folder / TOKENIZER).is_file():
+        raise UnusableModel(f"the folder has no {TOKENIZER}")
+    digest = hashlib.sha256()
+    for path in (weights, *(folder / name for name in (TOKENIZER, *SETTINGS) if (folder / name).is_file())):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
 
 
 @dataclass(frozen=True)
 class Preset:
     repository: str
     revision: str
-    weights_sha256: str
-    tokenizer_sha256: str
-
-    def fingerprint(self) -> str:
-        return fingerprint(self.weights_sha256, self.tokenizer_sha256)
+    fingerprint: str
+    precision: Precision  # The quickest that keeps a cosine of 0.999 with the float32 model.
 
     def fetch(self) -> Path:
-        """The folder in the hub client's cache, which draws its progress bars on stderr."""
+        """Downloads what the hub client's cache lacks, with progress bars on stderr."""
         from huggingface_hub import hf_hub_download
 
-        hashes = {TOKENIZER: self.tokenizer_sha256, WEIGHTS: self.weights_sha256}
-        for name in (*CONFIGS, *hashes):
-            path = Path(hf_hub_download(self.repository, name, revision=self.revision))
-            if name in hashes and sha256_of(path) != hashes[name]:
-                raise ValueError(f"{path.resolve()} has the wrong SHA-256; delete it to download it again")
-        return path.parent
-
-
-@dataclass(frozen=True)
-class Folder:
-    path: Path
-
-    def fingerprint(self) -> str:
-        """By content, so that replicas agree and a model tuned in place is a new model."""
-        missing = [name for name in (WEIGHTS, TOKENIZER, *CONFIGS) if not (self.path / name).is_file()]
-        if missing:
-            raise UnusableModel(f"the folder has no {', '.join(missing)}")
-        return fingerprint(*(sha256_of(self.path / name) for name in (WEIGHTS, TOKENIZER, *CONFIGS)))
-
-    def fetch(self) -> Path:
-        return self.path
+        for name in (*SETTINGS, TOKENIZER, WEIGHTS):
+            folder = Path(hf_hub_download(self.repository, name, revision=self.revision)).parent
+        if fingerprint_of(folder) != self.fingerprint:
+            raise ValueError(f"its files have the wrong SHA-256; delete {folder.parent.parent} and try again")
+        return folder
 
 
 PRESETS = {
     "default": Preset(
         "ibm-granite/granite-embedding-97m-multilingual-r2",
         "d0638e6c9b1f30388df3fd3187951b547c422883",
-        "f3ea88b230492811046145513710e76b4cc8c2ad49e8708da0e7247e548903be",
-        "4f2842d568e2724370aec203652a42ac783c7937f8347a1a2cc7506d71f1582f",
+        "27111fa34723612163d45a83d86dac8e36401eb2a3e689808c15f614df3b8d1e",
+        "int8-rows",
     ),
     "fast": Preset(
         "sentence-transformers/all-MiniLM-L6-v2",
         "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-        "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
-        "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
+        "d8de4d6fde7442276fbccec5a068d5a926dee9496b5f709e2b48ba969260a886",
+        "int8-blocks",
     ),
 }
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.fingerprint = fingerprint_of(path)
+        # Rounding is checked model by model, so only a copy of a preset gets it.
+        checked = {preset.fingerprint: preset.precision for preset in PRESETS.values()}
+        self.precision: Precision = checked.get(self.fingerprint, "float32")
+
+    def fetch(self) -> Path:
+        return self._path
