@@ -25,6 +25,8 @@ CODES: dict[str, Kind] = {
     "overloaded": Kind(503, "Too many requests are waiting; wait for `Retry-After`."),
     "database_unavailable": Kind(503, "The database is down, locked or full; wait for `Retry-After`."),
     "model_unavailable": Kind(503, "The embedding model cannot be loaded."),
+    "model_failed": Kind(502, "Client only: the model API reported a failure in mid-response."),
+    "turn_limit": Kind(508, "Client only: the model was still calling tools after `max_turns`."),
     "unreachable": Kind(503, "Client only: no answer came from the server."),
 }
 
