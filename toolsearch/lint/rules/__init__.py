@@ -1,5 +1,5 @@
 """The rules, by subject. Importing a module registers its rules."""
 
-from toolsearch.lint.rules import catalog, entries, schemas, storage, strict
+from toolsearch.lint.rules import advice, catalog, entries, safety, schemas, storage, strict, vendors
 
-__all__ = ["catalog", "entries", "schemas", "storage", "strict"]
+__all__ = ["advice", "catalog", "entries", "safety", "schemas", "storage", "strict", "vendors"]
