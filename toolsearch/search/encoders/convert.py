@@ -25,7 +25,7 @@ from toolsearch.search.encoders.sources import (
     weights_file,
 )
 
-Converted = tuple[onnx.ModelProto, NDArray[Any]]
+Converted = tuple[onnx.ModelProto, NDArray[np.float16]]
 
 
 def convert(folder: Path, precision: Precision) -> Converted:
@@ -70,7 +70,7 @@ def _build(path: Path, config: Any, precision: Precision, first_only: bool) -> C
 
         graph = Graph(config["hidden_size"], precision)
         states = architecture.build(graph, config, weights, first_only)
-        return graph.model(states), weights(architecture.input_table)
+        return graph.model(states), file.get_tensor(architecture.input_table).astype(np.float16)
 
 
 def _adopt(path: Path, first_only: bool) -> Converted:
@@ -88,4 +88,4 @@ def _adopt(path: Path, first_only: bool) -> Converted:
             helper.make_node("Gather", [graph.output[0].name, "first_place"], ["first"], axis=1)
         )
         graph.output.insert(0, helper.make_tensor_value_info("first", onnx.TensorProto.FLOAT, None))
-    return model, table
+    return model, table.astype(np.float16)

@@ -42,9 +42,9 @@ class Graph:
     def linear(self, x: str, weight: Floats, bias: Floats | None = None) -> str:
         """`x @ weight.T + bias`."""
         if self._precision == "int8-rows":
-            y = self._product_scaled_by_row(*self._spread_outliers(x, weight))
+            y = self.product_scaled_by_row(*self._spread_outliers(x, weight))
         elif self._precision == "int8-blocks":
-            y = self._product_scaled_by_block(*self._spread_outliers(x, weight))
+            y = self.product_scaled_by_block(*self._spread_outliers(x, weight))
         else:
             y = self.op("MatMul", x, weight.T)
         return y if bias is None else self.op("Add", y, bias)
@@ -54,6 +54,25 @@ class Graph:
         graph = helper.make_graph(self._nodes, "encoder", [self._input], [result], self._constants)
         opsets = [helper.make_opsetid("", 21), helper.make_opsetid(CONTRIB, 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=10)
+
+    def product_scaled_by_row(self, x: str, weight: Floats) -> str:
+        """Each token and each row of the weight is scaled to 8 bits on its own."""
+        step, zero = np.array(1 / 127, np.float32), np.array(128, np.uint8)
+        weight_steps = np.abs(weight).max(axis=1) * step
+        weight_levels = np.rint(weight.T / weight_steps).astype(np.int8)
+        peaks = self.op("ReduceMax", self.op("Abs", x), np.array([2]))
+        levels = self.op("QuantizeLinear", self.op("Div", x, peaks), step, zero)
+        y = self.op("MatMulIntegerToFloat", levels, weight_levels, step, weight_steps, zero, domain=CONTRIB)
+        return self.op("Mul", y, peaks)
+
+    def product_scaled_by_block(self, x: str, weight: Floats) -> str:
+        """A scale for every few channels of both: half the error of the above, for half as much time again."""
+        rows, columns = weight.shape
+        blocks = weight.reshape(rows, -1, SCALED_BLOCK)
+        steps = np.abs(blocks).max(axis=2) / 127
+        levels = (np.rint(blocks / steps[..., None]) + 128).astype(np.uint8)
+        layout = {"K": columns, "N": rows, "bits": 8, "block_size": SCALED_BLOCK}
+        return self.op("MatMulNBits", x, levels, steps, domain=CONTRIB, accuracy_level=4, **layout)
 
     def _spread_outliers(self, x: str, weight: Floats) -> tuple[str, Floats]:
         """The same product, from factors that lose far less in rounding.
@@ -70,25 +89,6 @@ class Graph:
         turned = self.op("Reshape", self.op("MatMul", blocks, turn), np.array([1, -1, columns]))
         return turned, ((weight / balance).reshape(-1, block) @ turn).reshape(rows, columns)
 
-    def _product_scaled_by_row(self, x: str, weight: Floats) -> str:
-        """Each token and each row of the weight is scaled to 8 bits on its own."""
-        step, zero = np.array(1 / 127, np.float32), np.array(128, np.uint8)
-        weight_steps = np.abs(weight).max(axis=1) * step
-        weight_levels = np.rint(weight.T / weight_steps).astype(np.int8)
-        peaks = self.op("ReduceMax", self.op("Abs", x), np.array([2]))
-        levels = self.op("QuantizeLinear", self.op("Div", x, peaks), step, zero)
-        y = self.op("MatMulIntegerToFloat", levels, weight_levels, step, weight_steps, zero, domain=CONTRIB)
-        return self.op("Mul", y, peaks)
-
-    def _product_scaled_by_block(self, x: str, weight: Floats) -> str:
-        """A scale for every few channels of both: half the error of the above, for half as much time again."""
-        rows, columns = weight.shape
-        blocks = weight.reshape(rows, -1, SCALED_BLOCK)
-        steps = np.abs(blocks).max(axis=2) / 127
-        levels = (np.rint(blocks / steps[..., None]) + 128).astype(np.uint8)
-        layout = {"K": columns, "N": rows, "bits": 8, "block_size": SCALED_BLOCK}
-        return self.op("MatMulNBits", x, levels, steps, domain=CONTRIB, accuracy_level=4, **layout)
-
     def _add(self, kind: str, outputs: int, *inputs: str | NDArray[Any], **attributes: Any) -> list[str]:
         names = [f"{kind}{len(self._nodes)}_{n}" for n in range(outputs)]
         given = [each if isinstance(each, str) else self._constant(each) for each in inputs]
@@ -99,3 +99,9 @@ class Graph:
         name = f"constant{len(self._constants)}"
         self._constants.append(numpy_helper.from_array(value, name))
         return name
+
+
+def overflow_probe() -> onnx.ModelProto:
+    """Averages its input with an integer product in which, for an input of ones, every level is the highest."""
+    graph = Graph(64, "int8-rows")
+    return graph.model(graph.product_scaled_by_row("tokens", np.full((64, 64), 1 / 64, np.float32)))

@@ -1,5 +1,6 @@
 """Presets and folders, run on ONNX Runtime from files that are prepared once."""
 
+import ctypes
 import shutil
 import sys
 from collections.abc import Sequence
@@ -9,13 +10,14 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
-import tokenizers
 
 from toolsearch.search.encoders.base import FUNCTION_TOKENS, GOAL_TOKENS, Floats, mean_rows, well_formed
 from toolsearch.search.encoders.sources import TOKENIZER, Folder, Preset, cache_folder
+from toolsearch.search.encoders.tokens import load_tokenizer, slim_tokenizer
 
 FORMAT = 2  # Part of the id: raise it with any change to the prepared files or the vectors.
 GRAPH = "graph.onnx"
+PROBE = "probe.onnx"
 TABLE = "table.npy"
 
 
@@ -37,15 +39,17 @@ def open_model(name: str, source: Preset | Folder) -> "OnnxEncoder":
 
 def _prepare(name: str, source: Preset | Folder, folder: Path) -> None:
     from toolsearch.search.encoders.convert import convert
+    from toolsearch.search.encoders.graph import overflow_probe
 
     print(f"Preparing the embedding model {name!r}, once, in {folder.parent}", file=sys.stderr)
     files = source.fetch()
-    graph, table = convert(files, source.precision)
     partial = folder.with_suffix(".partial")
     partial.mkdir(exist_ok=True)
+    (partial / TOKENIZER).write_bytes(slim_tokenizer(files / TOKENIZER))
+    (partial / PROBE).write_bytes(overflow_probe().SerializeToString())
+    graph, table = convert(files, source.precision)
     (partial / GRAPH).write_bytes(graph.SerializeToString())
-    np.save(partial / TABLE, table.astype(np.float16))
-    shutil.copyfile(files / TOKENIZER, partial / TOKENIZER)
+    np.save(partial / TABLE, table)
     shutil.rmtree(folder, ignore_errors=True)
     partial.rename(folder)
 
@@ -60,10 +64,11 @@ class OnnxEncoder:
         self.name = name
         self.id = folder.name
         self._table = np.asarray(np.load(folder / TABLE, mmap_mode="r"))
-        self._tokenizer = _load_tokenizer(folder / TOKENIZER)
-        self._session = _load_session(folder / GRAPH)
+        self._session = _session(folder / GRAPH, _signed_weights_overflow(folder / PROBE))
+        self._tokenizer = load_tokenizer(folder / TOKENIZER)
         self._inputs = [each.name for each in self._session.get_inputs()]
         self.dimensions = len(self._vector("", GOAL_TOKENS))
+        _return_freed_memory()
 
     def embed(self, texts: Sequence[str]) -> Floats:
         return self._vectors(texts, FUNCTION_TOKENS)
@@ -99,20 +104,22 @@ class OnnxEncoder:
         return total / np.linalg.norm(total)
 
 
-def _load_session(path: Path) -> Any:
+def _session(path: Path, unsigned_weights: bool = False) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4  # Failures are raised; logging them too would print them twice.
-    # Without VNNI, x86 adds products of signed weights in 16 bits and overflows. This makes them unsigned there.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    options.add_session_config_entry("session.x64quantprecision", str(int(unsigned_weights)))
     return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
 
 
-def _load_tokenizer(path: Path) -> Any:
-    tokenizer: Any = tokenizers.Tokenizer.from_file(str(path))
-    if tokenizers.__version__.startswith("0."):  # What the sentence-transformers extra installs.
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        return tokenizer
-    tokenizer.padding = tokenizer.truncation = None
-    return tokenizer.compile()
+def _signed_weights_overflow(probe: Path) -> bool:
+    """An x86 CPU without VNNI adds their products in 16 bits. Unsigned weights are right there, but slower."""
+    session = _session(probe)
+    ones = np.ones((1, 8, session.get_inputs()[0].shape[-1]), np.float32)
+    return not np.allclose(session.run(None, {"tokens": ones})[0], 1, atol=0.01)
+
+
+def _return_freed_memory() -> None:
+    """Loading frees as much as it keeps, and glibc would hold on to it."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)
