@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, Literal, TypedDict, Unpack
 
 from toolsearch.client.calling import operation
-from toolsearch.client.catalog_source import CatalogSource, entries_from
+from toolsearch.client.catalog_source import CatalogSource, read_source
 from toolsearch.client.requests import Request, Sender, encoded, segment, stated
 from toolsearch.definitions.jsontext import Json
 
@@ -25,12 +25,12 @@ class Admin(Sender):
     @operation
     async def publish(self, source: CatalogSource, **options: Unpack[WriteOptions]) -> Json:
         """Replaces the catalog with a file, a folder, entries or Python functions."""
-        return await self._write("PUT", "P/catalog", {"tools": entries_from(source)}, options)
+        return await self._write("PUT", "P/catalog", {"tools": read_source(source)[0]}, options)
 
     @operation
     async def plan(self, source: CatalogSource) -> Json:
         """What `publish` would change and find, with nothing written."""
-        return await self._json("POST", "P/plan", {"tools": entries_from(source)})
+        return await self._json("POST", "P/plan", {"tools": read_source(source)[0]})
 
     @operation
     async def findings(self) -> list[Json]:

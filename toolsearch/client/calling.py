@@ -13,6 +13,10 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
+class NeedsAsync(TypeError):
+    """Blocking and asynchronous parts were mixed."""
+
+
 def finish(coroutine: Coroutine[Any, Any, R]) -> R:
     """The result of a coroutine that never suspends."""
     try:
@@ -21,7 +25,7 @@ def finish(coroutine: Coroutine[Any, Any, R]) -> R:
         result: R = done.value
         return result
     coroutine.close()
-    raise TypeError("A blocking call was given an asynchronous object; use the Async class instead.")
+    raise NeedsAsync("A blocking call was given an asynchronous object; use the Async class instead.")
 
 
 class Blocking:
@@ -48,29 +52,27 @@ class operation(Generic[P, R]):
     @overload
     def __get__(self, instance: Awaiting, owner: type) -> Callable[P, Coroutine[Any, Any, R]]: ...
     @overload
-    def __get__(self, instance: None, owner: type) -> Callable[..., Any]: ...
+    def __get__(self, instance: Any, owner: type) -> Callable[..., Any]: ...
     def __get__(self, instance: object, owner: type) -> Callable[..., Any]:
         method: Callable[..., Any] = self._blocking if issubclass(owner, Blocking) else self._awaiting
         return method if instance is None else MethodType(method, instance)
 
 
-async def call_blocking(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """Calls a function of either kind without suspending."""
-    result = function(*args, **kwargs)
-    if not inspect.isawaitable(result):
-        return result
-    import asyncio
+class Runner:
+    """Calls what the application supplied, in the way that suits its own kind."""
 
-    return asyncio.run(settled(result))
+    async def _call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(self, Blocking):
+            result = function(*args, **kwargs)
+            if inspect.iscoroutine(result):
+                result.close()
+                raise NeedsAsync(f"{result.__qualname__} is async: use AsyncConversation or AsyncDispatcher.")
+            return result
+        if inspect.iscoroutinefunction(function):
+            return await function(*args, **kwargs)
+        import asyncio
 
-
-async def call_awaiting(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """Calls a function of either kind without holding up the event loop."""
-    if inspect.iscoroutinefunction(function):
-        return await function(*args, **kwargs)
-    import asyncio
-
-    return await settled(await asyncio.to_thread(function, *args, **kwargs))
+        return await settled(await asyncio.to_thread(function, *args, **kwargs))
 
 
 async def settled(value: R | Awaitable[R]) -> R:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple, Unpack, cast
 
 from toolsearch.client.calling import operation
+from toolsearch.client.catalog_source import Handler
 from toolsearch.client.failures import Refused
 from toolsearch.client.history import (
     FUNCTION_CALLS,
@@ -20,9 +21,9 @@ from toolsearch.client.history import (
     unanswered,
     withdrawn_from,
 )
-from toolsearch.client.options import Filters, Options, filters_of, passes
+from toolsearch.client.options import Filters, Options, checked_filters, filters_of, passes
 from toolsearch.client.requests import Reply, Request, Sender, encoded, stated
-from toolsearch.definitions.entries import Function, entries_of, functions_of
+from toolsearch.definitions.entries import Function, entries_of, functions_of, without
 from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.limits import MAX_PER_NAMESPACE
 from toolsearch.definitions.names import with_hash
@@ -41,13 +42,14 @@ class Searched(NamedTuple):
 
 class Discovery(Sender):
     def __init__(self) -> None:
+        self.handlers: dict[str, Handler] = {}  # For the Python functions of a `LocalCatalog`.
         self._versions = Versions()
         self._all_definitions: Reply | None = None
 
     @operation
     async def tools(self, **filters: Unpack[Filters]) -> list[Json]:
         """The model request's `tools`: the search declaration, then the eager functions."""
-        tools: list[Json] = (await self._json("GET", "P/tools", None, **filters))["tools"]
+        tools: list[Json] = (await self._json("GET", "P/tools", None, **checked_filters(filters)))["tools"]
         return tools
 
     @operation
@@ -82,7 +84,7 @@ class Discovery(Sender):
     @operation
     async def resolve(self, names: Iterable[str], **filters: Unpack[Filters]) -> dict[str, Function]:
         """The function behind each path or flat name, as of now. What the key may not see is left out."""
-        return await self._resolve(_names(names), filters)
+        return await self._resolve(_names(names), checked_filters(filters))
 
     @operation
     async def additional_tools(
@@ -112,7 +114,7 @@ class Discovery(Sender):
                 f"One item loads at most {MAX_LIMIT} functions, and {MAX_PER_NAMESPACE} of a namespace; "
                 f"{cut} did not fit. Load them in several items.",
             )
-        return {"type": "additional_tools", "role": "developer", "tools": output["tools"]}
+        return {"type": "additional_tools", "role": "developer", "tools": _undeferred(output["tools"])}
 
     @operation
     async def prune(
@@ -202,6 +204,16 @@ def _aliases(function: Function) -> Iterator[str]:
     if function.namespace:
         plain = function.path.replace(".", "__")
         yield from (plain, with_hash(plain, function.path))
+
+
+def _undeferred(entries: list[Json]) -> list[Json]:
+    """In `additional_tools` there is no search to wait for."""
+    return [
+        entry | {"tools": _undeferred(entry["tools"])}
+        if "tools" in entry
+        else without(entry, "defer_loading")
+        for entry in entries
+    ]
 
 
 def _names(names: Iterable[str]) -> list[str]:

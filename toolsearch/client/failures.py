@@ -1,6 +1,10 @@
-"""The two ways in which a request fails."""
+"""The two ways in which a request fails, and the way for a handler to."""
 
 from toolsearch.errors import CODES, ToolsearchError
+
+
+class ToolError(Exception):
+    """Raise it in a handler to tell the model what went wrong. No other exception's text reaches it."""
 
 
 class Unreachable(ToolsearchError):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from toolsearch import lint
 from toolsearch.client.admin import Admin
 from toolsearch.client.calling import Blocking
-from toolsearch.client.catalog_source import CatalogSource, entries_from
+from toolsearch.client.catalog_source import CatalogSource, read_source
 from toolsearch.client.discovery import Discovery
 from toolsearch.client.failures import Refused
 from toolsearch.client.requests import Reply, Request, encoded, stated
@@ -45,7 +45,7 @@ class LocalCatalog(Discovery, Admin, Blocking):
         `model` is the embedding model, by default TOOLSEARCH_MODEL. Its vectors are cached on disk.
         """
         super().__init__()
-        self._snapshot = Snapshot.local(_functions(source), load_encoder(model), description, progress)
+        self._snapshot = Snapshot.local(self._read(source), load_encoder(model), description, progress)
 
     def __repr__(self) -> str:
         return f"<LocalCatalog of {len(self._snapshot.functions)} functions>"
@@ -88,16 +88,16 @@ class LocalCatalog(Discovery, Admin, Blocking):
             "with no keys, revisions or insights: make a new one, or use Client.",
         )
 
-
-def _functions(source: CatalogSource) -> Sequence[Function]:
-    try:
-        if isinstance(source, str | PathLike):
-            return lint.load_functions(Path(source))  # Its errors name the file and line.
-        entries = loads(encoded({"tools": entries_from(source)}) or b"")["tools"]
-        lint.require_valid(entries, warnings=False)
-        return list(functions_of(entries))
-    except ToolsearchError as error:
-        raise Refused(error.code, error.message, **error.details) from None
+    def _read(self, source: CatalogSource) -> Sequence[Function]:
+        try:
+            if isinstance(source, str | PathLike):
+                return lint.load_functions(Path(source))  # Its errors name the file and line.
+            described, self.handlers = read_source(source)
+            entries = loads(encoded({"tools": described}) or b"")["tools"]  # As a server would get them.
+            lint.require_valid(entries, warnings=False)
+            return list(functions_of(entries))
+        except ToolsearchError as error:
+            raise Refused(error.code, error.message, **error.details) from None
 
 
 def _validated(model: type[Model], value: Any) -> Model:

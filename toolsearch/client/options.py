@@ -1,16 +1,20 @@
 """The keyword arguments of a search. `definitions.wire` checks them; these types need no pydantic."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, TypedDict
+from typing import Literal, TypedDict, cast
 
-from toolsearch.definitions.entries import DIRECT, Function
+from toolsearch.client.failures import Refused
+from toolsearch.definitions.entries import DIRECT, Function, without
+
+Caller = Literal["direct", "programmatic"]
+CALLERS: tuple[Caller, ...] = ("direct", "programmatic")
 
 
 class Filters(TypedDict, total=False):
     namespaces: Sequence[str] | None
     only: Sequence[str] | None
     read_only: bool
-    callers: Sequence[Literal["direct", "programmatic"]]
+    callers: Sequence[Caller]
     flat: bool
 
 
@@ -23,7 +27,18 @@ class Options(Filters, total=False):
 
 
 def filters_of(options: Options) -> Filters:
-    return {name: value for name, value in options.items() if name in Filters.__annotations__}  # type: ignore[return-value]
+    search_only = Options.__annotations__.keys() - Filters.__annotations__.keys()
+    return checked_filters(cast(Filters, without(dict(options), *search_only)))
+
+
+def checked_filters(filters: Filters) -> Filters:
+    """For filters that the client applies itself: a misspelt one must not let everything through."""
+    if unknown := filters.keys() - Filters.__annotations__.keys():
+        raise Refused("invalid_request", f"{sorted(unknown)} is not among {list(Filters.__annotations__)}.")
+    for name in ("namespaces", "only", "callers"):
+        if isinstance(filters.get(name), str):
+            raise Refused("invalid_request", f"{name} must be a list.")
+    return filters
 
 
 def passes(function: Function, name: str, filters: Filters) -> bool:
