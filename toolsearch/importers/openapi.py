@@ -1,0 +1,215 @@
+"""OpenAPI 3 and Swagger 2.0: one function for each operation."""
+
+from typing import Any
+
+from toolsearch.definitions.entries import EXTENSION
+from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.pointers import pointer_to
+from toolsearch.importers import openapi_arguments as arguments
+from toolsearch.importers.http_source import FORM, MULTIPART, ROUTE_VARIABLE, is_json, is_managed_header
+from toolsearch.importers.naming import renamed
+from toolsearch.importers.openapi_arguments import Argument, Body
+from toolsearch.importers.openapi_schemas import Schemas
+from toolsearch.importers.schema_editing import add_description, mapping, sequence
+from toolsearch.importers.translated import Translated
+
+METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
+_PLACES = (
+    "path",
+    "query",
+    "header",
+    "cookie",
+    "formData",
+    "body",
+)  # Of two with one name, the earlier keeps it.
+_FILE_HINT = "A file's content: text, or data:TYPE;base64,DATA."
+
+
+def translate_openapi(translated: Translated) -> None:
+    document = translated.document.value
+    version = str(document.get("openapi", document.get("swagger")))
+    if not version.startswith(("2", "3")):
+        raise translated.document.error(
+            "", f"Version {version} is not supported; OpenAPI 3 and Swagger 2.0 are."
+        )
+    if not isinstance(document.get("paths") or {}, dict):
+        raise translated.document.error("/paths", "`paths` must be an object.")
+    info = mapping(document.get("info"))
+    translated.describe(None, _prose(info.get("title"), info.get("summary") or info.get("description")))
+    for tag in map(mapping, sequence(document.get("tags"))):
+        translated.describe(str(tag.get("name")), tag.get("description"))
+
+    reader = _Reader(translated)
+    for route, item in mapping(document.get("paths")).items():
+        if route.startswith("x-") or item is None:
+            continue
+        item, pointer = reader.schemas.follow(item, "/paths" + pointer_to(route))
+        if not isinstance(item, dict) or "$ref" in item:
+            reader.add_broken(route, item, pointer)
+            continue
+        for method in (key for key in item if key.lower() in METHODS):
+            reader.add_operation(route, method, item, pointer)
+    if reader.credentials:
+        names = ", ".join(sorted(reader.credentials))
+        translated.notes.append(f"Credentials are no arguments; the application supplies them: {names}.")
+
+
+def _prose(heading: Any, text: Any) -> str:
+    heading, text = (part.strip() if isinstance(part, str) else "" for part in (heading, text))
+    if text.lower().startswith(heading.lower().rstrip(".")):
+        return text
+    return f"{heading}\n\n{text}".strip()
+
+
+def _unreadable_argument(value: Any, pointer: str) -> Argument:
+    """Stands for a part that cannot be read, so that `lint` refuses the operation and points at the part."""
+    reference = mapping(value).get("$ref")
+    schema = {"$ref": reference} if isinstance(reference, str) and reference != "#" else [value]
+    return Argument("unreadable", "query", schema, pointer, False)
+
+
+class _Reader:
+    def __init__(self, translated: Translated) -> None:
+        self.translated = translated
+        self.document: Json = translated.document.value
+        self.schemas = Schemas(self.document)
+        self.credentials: set[str] = set()
+        schemes = mapping(self.document.get("components")).get("securitySchemes")
+        declared = mapping(schemes or self.document.get("securityDefinitions")).values()
+        self.api_keys = {
+            (str(scheme.get("in")), str(scheme.get("name")).lower())
+            for scheme in (mapping(self.schemas.follow(scheme, "")[0]) for scheme in declared)
+            if scheme.get("type") == "apiKey"
+        }
+
+    def add_broken(self, title: str, value: Any, pointer: str) -> None:
+        parameters = {
+            "type": "object",
+            "properties": {"unreadable": _unreadable_argument(value, pointer).schema},
+        }
+        entry = {"type": "function", "name": renamed(title), "parameters": parameters, "strict": False}
+        self.translated.add_member(None, entry, {"": pointer, "/parameters/properties/unreadable": pointer})
+
+    def add_operation(self, route: str, method: str, item: Json, item_pointer: str) -> None:
+        operation, pointer = item[method], f"{item_pointer}/{method}"
+        method = method.upper()
+        if not isinstance(operation, dict) or "$ref" in operation:
+            self.add_broken(f"{method} {route}", operation, pointer)
+            return
+        found, body = self._arguments(route, [(item, item_pointer), (operation, pointer)])
+        source: Json = {"type": "http", "server": self.translated.label, "method": method, "route": route}
+        if body:
+            source |= {"content_type": body.media_type} | ({"body_required": True} if body.required else {})
+        secret = [argument for argument in found if arguments.is_credential(argument, self.api_keys)]
+        self.credentials.update(argument.name for argument in secret)
+        named = _named(
+            [a for a in found if a not in secret and not (a.place == "header" and is_managed_header(a.name))]
+        )
+        source["arguments"] = {
+            name: {"in": argument.place}
+            | ({"name": argument.name} if name != argument.name else {})
+            | argument.how
+            for name, argument in named.items()
+        }
+        if supplied := [{"in": a.place, "name": a.name} for a in secret if a.place != "cookie"]:
+            source["credentials"] = supplied
+
+        parameters = self._parameters(named, body)
+        origins = {"": pointer, "/name": f"{pointer}/operationId", "/parameters": pointer}
+        origins |= {
+            "/parameters/properties" + pointer_to(name): argument.origin for name, argument in named.items()
+        }
+        origins |= {
+            f"/parameters/$defs/{name}": self.schemas.origins[name] for name in parameters.get("$defs", ())
+        }
+        name = operation.get("operationId") or renamed(f"{method} {route}".lower(), f"{method} {route}")
+        entry = {"type": "function", "name": str(name) if isinstance(name, int) else name}
+        description = _prose(operation.get("summary") or item.get("summary"), operation.get("description"))
+        if description:
+            entry["description"] = (
+                "Deprecated. " if operation.get("deprecated") is True else ""
+            ) + description
+        ours = ({"read_only": True} if method in ("GET", "HEAD") else {}) | {"source": source}
+        entry |= {"parameters": parameters, "strict": False, EXTENSION: ours}
+        tag = next((str(tag) for tag in sequence(operation.get("tags")) if isinstance(tag, str | int)), None)
+        self.translated.add_member(tag, entry, origins)
+
+    def _arguments(self, route: str, holders: list[tuple[Json, str]]) -> tuple[list[Argument], Body | None]:
+        unreadable: list[Argument] = []
+        declared: dict[tuple[str, str], tuple[Json, str]] = {}  # An operation's own replace its path's.
+        for holder, pointer in holders:
+            if not isinstance(holder.get("parameters") or [], list):
+                unreadable.append(_unreadable_argument(holder["parameters"], f"{pointer}/parameters"))
+            for index, parameter in enumerate(sequence(holder.get("parameters"))):
+                parameter, place = self.schemas.follow(parameter, f"{pointer}/parameters/{index}")
+                if mapping(parameter).get("in") in _PLACES and isinstance(name := parameter.get("name"), str):
+                    declared[parameter["in"], name.lower() if parameter["in"] == "header" else name] = (
+                        parameter,
+                        place,
+                    )
+                else:
+                    unreadable.append(_unreadable_argument(parameter, place))
+        variables = ROUTE_VARIABLE.findall(route.partition("#")[0])
+        operation, pointer = holders[-1]
+        for name in variables:
+            declared.setdefault(("path", name), ({"name": name, "in": "path", "type": "string"}, pointer))
+
+        found, form, body = [], [], None
+        consumes = [
+            str(kind) for kind in sequence(operation.get("consumes") or self.document.get("consumes"))
+        ]
+        for (place, name), (parameter, origin) in sorted(
+            declared.items(), key=lambda item: _PLACES.index(item[0][0])
+        ):
+            if place == "body":
+                media_type = arguments.preferred(consumes or ["application/json"])
+                schema = parameter.get("schema", {})
+                body = arguments.body_of(parameter, schema, f"{origin}/schema", media_type, self.schemas)
+            elif place != "path" or name in variables:
+                (form if place == "formData" else found).append(
+                    arguments.parameter_argument(parameter, origin, self.schemas)
+                )
+        if form:
+            multipart = any("file" in field.how for field in form) or (
+                MULTIPART in consumes and FORM not in consumes
+            )
+            body = Body(MULTIPART if multipart else FORM, any(field.required for field in form), form)
+        if operation.get("requestBody") is not None:
+            stated, origin = self.schemas.follow(operation["requestBody"], f"{pointer}/requestBody")
+            if isinstance(stated, dict) and "$ref" not in stated:
+                body = arguments.request_body(stated, origin, self.schemas)
+            else:
+                unreadable.append(_unreadable_argument(stated, origin))
+        for field in body.arguments if body else ():
+            if body and (is_json(body.media_type) or body.media_type == FORM):
+                field.how.pop("file", None)
+            elif "file" in field.how and isinstance(field.schema, dict):
+                add_description(field.schema, _FILE_HINT)
+        return found + (body.arguments if body else []) + unreadable, body
+
+    def _parameters(self, named: dict[str, Argument], body: Body | None) -> Json:
+        parameters: Json = {"type": "object", "properties": {name: a.schema for name, a in named.items()}}
+        # A body that may be left out needs its required fields only once it has any field.
+        optional = [name for name, a in named.items() if a.place == "body" and body and not body.required]
+        if required := [name for name, a in named.items() if a.required and name not in optional]:
+            parameters["required"] = required
+        together = [name for name in optional if named[name].required]
+        if needs := {name: others for name in optional if (others := [o for o in together if o != name])}:
+            parameters["dependentRequired"] = needs
+        if definitions := self.schemas.reached(parameters):
+            parameters["$defs"] = definitions
+        return parameters
+
+
+def _named(found: list[Argument]) -> dict[str, Argument]:
+    """Where names collide, the later argument takes its place as a prefix."""
+    named: dict[str, Argument] = {}
+    taken = {argument.name for argument in found}
+    for argument in found:
+        name = argument.name
+        if name in named:
+            while name in taken:
+                name = f"{'request' if argument.place == 'payload' else argument.place}_{name}"
+            taken.add(name)
+        named[name] = argument
+    return named

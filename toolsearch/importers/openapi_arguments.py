@@ -1,0 +1,202 @@
+"""One operation's path, query, header and body arguments, and the credentials among them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from toolsearch.definitions.entries import without
+from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.pointers import pointer_to
+from toolsearch.importers.http_source import FORM, MULTIPART, is_json
+from toolsearch.importers.openapi_schemas import Schemas
+from toolsearch.importers.schema_editing import ANNOTATIONS, mapping, sequence
+
+_SWAGGER_STYLES: dict[str, Json] = {
+    "csv": {"explode": False},
+    "ssv": {"style": "spaceDelimited", "explode": False},
+    "tsv": {"style": "tabDelimited", "explode": False},
+    "pipes": {"style": "pipeDelimited", "explode": False},
+}
+_NOT_SCHEMA = (
+    "name",
+    "in",
+    "required",
+    "allowEmptyValue",
+    "description",
+    "style",
+    "explode",
+    "allowReserved",
+)
+_PLAIN_OBJECT = {"type", "properties", "required", "additionalProperties", "nullable", "xml", "externalDocs"}
+
+_CREDENTIAL = re.compile(
+    r"x?((\w*api|access|secret|subscription|\w*subscription)key|(\w*api|\w*access|\w*auth|bearer|bot|\w*csrf|id"
+    r"|private|refresh|\w*security|session|xsrf)token|(api|app|client)secret|secretaccesskey|authorization|jwt)"
+)
+_HEADER_CREDENTIAL = re.compile(r"\w*(token|secret|password|auth|authkey|credentials?|signature)")
+_PAGING = re.compile(r"(?i)pag(e|ing|inat)|cursor|continu|next|sync|idempoten")
+_AUTHENTICATING = re.compile(
+    r"(?i)\b(authenticat|authoriz|oauth|bearer|auth token|access token|api (key|token))"
+)
+
+
+@dataclass
+class Argument:
+    name: str  # On the wire.
+    place: str  # path, query, header, cookie, body (one of its fields) or payload (all of it).
+    schema: Any
+    origin: str
+    required: bool
+    how: Json = field(default_factory=dict)  # `style`, `explode` and `file`, where they are not the default.
+
+
+@dataclass
+class Body:
+    media_type: str
+    required: bool
+    arguments: list[Argument]
+
+
+def is_credential(argument: Argument, api_keys: set[tuple[str, str]]) -> bool:
+    """Many documents declare a key as an ordinary parameter, so names and descriptions count too."""
+    if argument.place == "cookie" or (argument.place, argument.name.lower()) in api_keys:
+        return True
+    name = re.sub(r"[\W_]", "", argument.name.lower())
+    description = str(mapping(argument.schema).get("description", ""))
+    if _CREDENTIAL.fullmatch(name):
+        return True
+    if argument.place == "header":
+        return bool(_HEADER_CREDENTIAL.fullmatch(name)) and not _PAGING.search(name)
+    if name == "token" and argument.place == "query" and not _PAGING.search(description):
+        return True
+    return name in ("token", "key", "secret", "auth") and bool(_AUTHENTICATING.search(description))
+
+
+def parameter_argument(parameter: Json, pointer: str, schemas: Schemas) -> Argument:
+    place = {"formData": "body"}.get(parameter["in"], parameter["in"])
+    how = {key: parameter[key] for key in ("style", "explode") if isinstance(parameter.get(key), str | bool)}
+    if "schema" in parameter:
+        schema, origin = parameter["schema"], f"{pointer}/schema"
+    elif content := mapping(parameter.get("content")):
+        media_type = next(iter(content))
+        schema, origin = (
+            mapping(content[media_type]).get("schema", {}),
+            pointer + pointer_to("content", media_type, "schema"),
+        )
+        how = {"style": "json"} if is_json(media_type) else {}
+    else:  # Swagger 2.0 puts the schema's keywords on the parameter.
+        schema, origin = without(parameter, *_NOT_SCHEMA), pointer
+        if schema.get("type") == "array":
+            how = dict(_SWAGGER_STYLES.get(str(parameter.get("collectionFormat", "csv")), {}))
+    required = place == "path" or is_true(parameter.get("required"))
+    return _argument(
+        parameter["name"], place, schema, origin, required, how, parameter.get("description"), schemas
+    )
+
+
+def request_body(body: Json, pointer: str, schemas: Schemas) -> Body | None:
+    """OpenAPI 3: of the media types on offer, the one that a model fills in most easily."""
+    if not (content := mapping(body.get("content"))):
+        return None
+    media_type = preferred(list(content))
+    media = mapping(content[media_type])
+    origin = pointer + pointer_to("content", media_type, "schema")
+    found = body_of(body, media.get("schema", {}), origin, media_type, schemas)
+    for argument in found.arguments:
+        encoding = mapping(mapping(media.get("encoding")).get(argument.name))
+        argument.how |= {
+            key: encoding[key] for key in ("style", "explode") if isinstance(encoding.get(key), str | bool)
+        }
+        if is_json(str(encoding.get("contentType"))) and not argument.how:
+            argument.how = {"style": "json"}
+    return found
+
+
+def preferred(media_types: list[str]) -> str:
+    def rank(media_type: str) -> tuple[bool, ...]:
+        bare = _bare(media_type)
+        return bare == "application/json", is_json(bare), bare == FORM, bare == MULTIPART
+
+    return max(media_types, key=rank)
+
+
+def body_of(holder: Json, schema: Any, pointer: str, media_type: str, schemas: Schemas) -> Body:
+    """A plain object's fields become arguments. Anything else is the one argument `body`."""
+    media_type, required = _bare(media_type), is_true(holder.get("required"))
+    has_fields = is_json(media_type) or media_type in (FORM, MULTIPART)
+    parts = list(schemas.conjuncts(schema, pointer))
+    if (
+        has_fields
+        and all(_is_plain_object(part) for part, _ in parts)
+        and (fields := list(_fields(parts, schemas)))
+    ):
+        return Body(media_type, required, fields)
+    if not has_fields and not _is_file(schema, schemas):
+        binary = not re.search(r"^text/|xml|ya?ml|json|graphql", media_type)
+        schema = {"type": "string", "contentMediaType": media_type} | ({"format": "binary"} if binary else {})
+    payload = _argument("body", "payload", schema, pointer, required, {}, holder.get("description"), schemas)
+    return Body(media_type, required, [payload])
+
+
+def is_true(flag: Any) -> bool:
+    return flag is True or flag == "true"  # Quoted in some published documents.
+
+
+def _bare(media_type: str) -> str:
+    bare = media_type.partition(";")[0].strip().lower()
+    if "*" in bare or not re.fullmatch(r"[\w.+-]+/[\w.+-]+", bare, re.ASCII):
+        return "application/json" if bare.startswith(("*", "application/*")) else "application/octet-stream"
+    return bare
+
+
+def _is_plain_object(schema: Any) -> bool:
+    return (
+        isinstance(schema, dict)
+        and all(key in _PLAIN_OBJECT or key in ANNOTATIONS or key.startswith("x-") for key in schema)
+        and schema.get("type", "object") == "object"
+        and isinstance(schema.get("properties", {}), dict)
+        and isinstance(schema.get("required", []), list)
+        and schema.get("additionalProperties", True) in (True, False, {})
+    )
+
+
+def _fields(parts: list[tuple[Any, str]], schemas: Schemas) -> Iterator[Argument]:
+    required = [name for part, _ in parts for name in sequence(part.get("required")) if isinstance(name, str)]
+    declared: dict[str, list[tuple[Any, str]]] = {}
+    for part, pointer in parts:
+        for name, schema in part.get("properties", {}).items():
+            declared.setdefault(name, []).append((schema, pointer + pointer_to("properties", name)))
+    for name in required if declared else ():
+        declared.setdefault(name, [({}, parts[0][1])])
+    for name, found in declared.items():
+        if not any(schemas.is_read_only(schema) for schema, _ in found):
+            schema = found[0][0] if len(found) == 1 else {"allOf": [schema for schema, _ in found]}
+            yield _argument(name, "body", schema, found[0][1], name in required, {}, None, schemas)
+
+
+def _is_file(schema: Any, schemas: Schemas) -> bool:
+    schema = mapping(schemas.follow(schema, "")[0])
+    if schema.get("type") == "array":
+        schema = mapping(schemas.follow(schema.get("items"), "")[0])
+    if "contentMediaType" in schema and "contentEncoding" not in schema:
+        return not re.search(r"^text/|json|xml", str(schema["contentMediaType"]))
+    return schema.get("type") == "file" or "binary" in (schema.get("format"), schema.get("contentEncoding"))
+
+
+def _argument(
+    name: str,
+    place: str,
+    schema: Any,
+    origin: str,
+    required: bool,
+    how: Json,
+    description: Any,
+    schemas: Schemas,
+) -> Argument:
+    converted = schemas.convert(schema)
+    if isinstance(converted, dict) and isinstance(description, str) and description.strip():
+        converted["description"] = description.strip()
+    if place in ("body", "payload") and _is_file(schema, schemas):
+        how = how | {"file": True}
+    return Argument(name, place, converted, origin, required, how)

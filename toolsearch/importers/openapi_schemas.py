@@ -1,0 +1,142 @@
+"""The schemas of an OpenAPI document as JSON Schema 2020-12, for requests."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from toolsearch.definitions.entries import without
+from toolsearch.definitions.jsontext import Json
+from toolsearch.importers.naming import renamed
+from toolsearch.importers.schema_editing import ANNOTATIONS, copied, found_at, numeric_bounds, subschemas
+
+DEFS = "#/$defs/"
+_COMPONENT = re.compile(r"/(?:components/schemas|definitions)/([A-Za-z0-9._-]+)")
+_NOT_FOR_MODELS = ("xml", "externalDocs", "discriminator", "writeOnly", "$schema", "$id", "collectionFormat")
+
+
+class Schemas:
+    """Each definition is converted once, when an operation first reaches it."""
+
+    def __init__(self, document: Json) -> None:
+        self._document = document
+        self._before_2020 = not str(document.get("openapi")).startswith(("3.1", "3.2"))
+        self.origins: dict[str, str] = {}  # By a definition's name.
+        self._converted: dict[str, tuple[Any, list[str]]] = {}
+
+    def follow(self, value: Any, pointer: str) -> tuple[Any, str]:
+        """What a chain of references ends in. One that is broken or circular is returned as it is."""
+        seen = set()
+        while isinstance(value, dict) and (target := self._target(value.get("$ref"))) and target not in seen:
+            seen.add(target)
+            found = found_at(self._document, target)
+            siblings = {key: item for key, item in value.items() if key != "$ref"}
+            value, pointer = found | siblings if isinstance(found, dict) else found, target
+        return value, pointer
+
+    def conjuncts(self, schema: Any, pointer: str) -> Iterator[tuple[Any, str]]:
+        """A schema and all that it takes in through `$ref` and `allOf`, unconverted."""
+        pending, seen = [(schema, pointer)], set()
+        while pending:
+            schema, pointer = pending.pop()
+            if pointer in seen:
+                continue
+            seen.add(pointer)
+            if isinstance(schema, dict) and (target := self._target(schema.get("$ref"))):
+                pending.append((found_at(self._document, target), target))
+                schema = {} if self._before_2020 else without(schema, "$ref")
+            if isinstance(schema, dict) and isinstance(parts := schema.get("allOf"), list):
+                pending += reversed([(part, f"{pointer}/allOf/{index}") for index, part in enumerate(parts)])
+                schema = without(schema, "allOf")
+            yield schema, pointer
+
+    def is_read_only(self, schema: Any) -> bool:
+        parts = self.conjuncts(schema, "?")
+        return any(
+            isinstance(part, dict) and part.get("readOnly") is True
+            for part in (schema, *(p for p, _ in parts))
+        )
+
+    def convert(self, schema: Any) -> Any:
+        schema = copied(schema)
+        found = subschemas(schema)
+        for node in found:  # While references still point into the document.
+            self._drop_read_only(node)
+        for node in found:
+            self._convert_node(node)
+        return schema
+
+    def reached(self, parameters: Json) -> Json:
+        """The `$defs` of converted parameters."""
+        definitions: Json = {}
+        pending = self._references(parameters)
+        for name in pending:
+            if name not in definitions:
+                if name not in self._converted:
+                    schema = self.convert(found_at(self._document, self.origins[name]))
+                    self._converted[name] = schema, self._references(schema)
+                definitions[name], references = self._converted[name]
+                pending += references
+        return definitions
+
+    def _references(self, schema: Any) -> list[str]:
+        names = (str(node["$ref"]).removeprefix(DEFS) for node in subschemas(schema) if "$ref" in node)
+        return [name for name in dict.fromkeys(names) if name in self.origins]
+
+    def _target(self, reference: Any) -> str | None:
+        """Other files are never fetched."""
+        pointer = (
+            unquote(reference[1:]) if isinstance(reference, str) and reference.startswith("#/") else None
+        )
+        return pointer if pointer and found_at(self._document, pointer) is not None else None
+
+    def _drop_read_only(self, node: Json) -> None:
+        """The service sets these: a request leaves them out, even where they are listed as required."""
+        if isinstance(properties := node.get("properties"), dict):
+            node["properties"] = {
+                name: part for name, part in properties.items() if not self.is_read_only(part)
+            }
+        if isinstance(required := node.get("required"), list):
+            declared = [node | {"properties": properties}, *(part for part, _ in self.conjuncts(node, "?"))]
+            maps = [
+                part["properties"]
+                for part in declared
+                if isinstance(part, dict) and isinstance(part.get("properties"), dict)
+            ]
+            node["required"] = [
+                name
+                for name in required
+                if not any(self.is_read_only(known.get(str(name))) for known in maps)
+            ]
+
+    def _convert_node(self, node: Json) -> None:
+        nullable = node.pop("nullable", False) is True or node.get("x-nullable") is True
+        if "example" in node:
+            node.setdefault("examples", [node.pop("example")])
+        for key in [key for key in node if key in _NOT_FOR_MODELS or key.startswith("x-")]:
+            del node[key]
+        if target := self._target(node.get("$ref")):
+            match = _COMPONENT.fullmatch(target)
+            name = match[1] if match and self.origins.get(match[1], target) == target else ""
+            name = name or renamed(target.rpartition("/")[2], target)
+            self.origins[name] = target
+            for key in [key for key in node if self._before_2020 and key not in ANNOTATIONS]:
+                del node[key]  # These versions ignore what stands beside a reference.
+            node["$ref"] = DEFS + name
+        if node.get("type") == "file":
+            node.update(type="string", format="binary")
+        if self._before_2020:
+            numeric_bounds(node)
+        if nullable:
+            _allow_null(node)
+
+
+def _allow_null(node: Json) -> None:
+    if node.keys() & {"$ref", "allOf", "anyOf", "oneOf", "not", "const"}:
+        constraints = {key: node.pop(key) for key in list(node) if key not in ANNOTATIONS}
+        node["anyOf"] = [constraints, {"type": "null"}]
+        return
+    if isinstance(kind := node.get("type"), str) and kind != "null":
+        node["type"] = [kind, "null"]
+    if isinstance(node.get("enum"), list) and None not in node["enum"]:
+        node["enum"].append(None)
