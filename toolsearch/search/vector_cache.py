@@ -1,46 +1,84 @@
 """Vectors kept on disk between runs, for searching with no server."""
 
 import hashlib
+import logging
 import os
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 import numpy as np
 
-from toolsearch.search.encoders.base import Encoder, Floats
+from toolsearch.search.encoders.base import Encoder, Floats, well_formed
 from toolsearch.search.encoders.sources import cache_folder
 
-BATCH = 32
+_BATCH = 32
 
 
 def cached_vectors(
     encoder: Encoder, texts: Sequence[str], progress: Callable[[int, int], None] | None = None
 ) -> dict[str, Floats]:
     """Each text's vector. Those not on disk are embedded on every core, with `progress(done, to_do)`."""
-    keys = {text: hashlib.sha256(text.encode(errors="surrogatepass")).digest()[:16] for text in texts}
-    folder = cache_folder() / "vectors"
-    folder.mkdir(parents=True, exist_ok=True)
-    vectors: dict[str, Floats] = {}
-    with closing(sqlite3.connect(folder / f"{encoder.id}.sqlite", timeout=60)) as db:
-        db.execute("PRAGMA synchronous = OFF")
-        db.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL)")
-        for text, key in keys.items():
-            if row := db.execute("SELECT vector FROM vectors WHERE key = ?", (key,)).fetchone():
-                vectors[text] = np.frombuffer(row[0], np.float32)
-        missing = [text for text in keys if text not in vectors]
-        batches = [missing[start : start + BATCH] for start in range(0, len(missing), BATCH)]
-        done = 0
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            for batch, rows in zip(batches, pool.map(encoder.embed, batches), strict=True):
-                vectors.update(zip(batch, rows, strict=True))
-                with db:
-                    db.executemany(
-                        "INSERT OR IGNORE INTO vectors VALUES (?, ?)",
-                        [(keys[text], vectors[text].tobytes()) for text in batch],
-                    )
-                done += len(batch)
-                if progress:
-                    progress(done, len(missing))
+    store = _Store(cache_folder() / "vectors" / f"{encoder.id}.sqlite")
+    vectors = store.read(texts)
+    missing = [text for text in dict.fromkeys(texts) if text not in vectors]
+    batches = [missing[start : start + _BATCH] for start in range(0, len(missing), _BATCH)]
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        for number, rows in enumerate(pool.map(encoder.embed, batches)):
+            embedded = dict(zip(batches[number], rows, strict=True))
+            store.write(embedded)
+            vectors |= embedded
+            if progress:
+                progress(number * _BATCH + len(rows), len(missing))
+    finally:
+        pool.shutdown(cancel_futures=True)  # Ctrl-C does not wait for the rest of the catalog.
     return vectors
+
+
+class _Store:
+    """One model's vectors. All can be made again, so a cache that fails costs time and never a search."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._has_warned = False
+
+    def read(self, texts: Sequence[str]) -> dict[str, Floats]:
+        found: dict[str, Floats] = {}
+        with self._failing_softly(), closing(self._connect()) as database:
+            database.execute("BEGIN")  # One lock for all the look-ups.
+            for text in texts:
+                if row := database.execute(
+                    "SELECT vector FROM vectors WHERE key = ?", [_key(text)]
+                ).fetchone():
+                    found[text] = np.frombuffer(row[0], np.float32)
+        return found
+
+    def write(self, vectors: Mapping[str, Floats]) -> None:
+        rows = [(_key(text), vector.tobytes()) for text, vector in vectors.items()]
+        with self._failing_softly(), closing(self._connect()) as database, database:
+            database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+
+    def _connect(self) -> sqlite3.Connection:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        database = sqlite3.connect(self._path, timeout=30)
+        database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL)")
+        return database
+
+    @contextmanager
+    def _failing_softly(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            if not self._has_warned:
+                advice = "Delete it, or set TOOLSEARCH_CACHE_DIR to a folder that can be written."
+                logging.getLogger(__name__).warning(
+                    "Vectors are not kept in %s: %s. %s", self._path, error, advice
+                )
+            self._has_warned = True
+
+
+def _key(text: str) -> bytes:
+    return hashlib.sha256(well_formed(text).encode()).digest()[:16]

@@ -66,7 +66,7 @@ class Graph:
         return self.op("Mul", y, peaks)
 
     def product_scaled_by_block(self, x: str, weight: Floats) -> str:
-        """A scale for every few channels of both: half the error of the above, for half as much time again."""
+        """A scale for every few channels of both: half the error, in one and a half times the time."""
         rows, columns = weight.shape
         blocks = weight.reshape(rows, -1, SCALED_BLOCK)
         steps = np.abs(blocks).max(axis=2) / 127
@@ -102,6 +102,6 @@ class Graph:
 
 
 def overflow_probe() -> onnx.ModelProto:
-    """Averages its input with an integer product in which, for an input of ones, every level is the highest."""
+    """Averages its input. For an input of ones, every level in its integer product is the highest."""
     graph = Graph(64, "int8-rows")
     return graph.model(graph.product_scaled_by_row("tokens", np.full((64, 64), 1 / 64, np.float32)))

@@ -91,6 +91,7 @@ class OnnxEncoder:
         tokens = self._tokenizer.encode(well_formed(text)).ids
         del tokens[most_tokens - 1 : -1]  # The end mark stays.
         ids = np.array([tokens], np.int64)
+        feed: dict[str, Any]
         if self._inputs == ["tokens"]:
             feed = {"tokens": self._table[ids].astype(np.float32)}
         else:
@@ -113,7 +114,7 @@ def _session(path: Path, unsigned_weights: bool = False) -> Any:
 
 
 def _signed_weights_overflow(probe: Path) -> bool:
-    """An x86 CPU without VNNI adds their products in 16 bits. Unsigned weights are right there, but slower."""
+    """Without VNNI, x86 adds their products in 16 bits. Unsigned weights are right there, but slower."""
     session = _session(probe)
     ones = np.ones((1, 8, session.get_inputs()[0].shape[-1]), np.float32)
     return not np.allclose(session.run(None, {"tokens": ones})[0], 1, atol=0.01)

@@ -19,7 +19,7 @@ def load_tokenizer(path: Path) -> Any:
 
 
 def slim_tokenizer(path: Path) -> bytes:
-    """A tokenizer that gives the same tokens, unpadded and uncut. The default model's takes half the memory."""
+    """The same tokens, unpadded and uncut. The default model's tokenizer then takes half the memory."""
     spec = json.loads(path.read_bytes()) | {"padding": None, "truncation": None}
     model = spec["model"]
     has_affixes = model.get("continuing_subword_prefix") or model.get("end_of_word_suffix")
