@@ -1,4 +1,4 @@
-"""Anthropic takes only some property keys: renaming the others in a schema, and back in a call's arguments."""
+"""Anthropic takes only some property keys: renaming the others in a schema, and back in a call."""
 
 import re
 from collections.abc import Iterator

@@ -41,7 +41,7 @@ def file_label(file_name: str, title: object = None) -> str:
 
 
 def derived_namespace(text: str, member: object = None) -> str:
-    """Only the member that is named like its namespace moves, so that the others' paths never depend on it."""
+    """Only the member that is named like its namespace moves, so that no other path depends on it."""
     name = label_from(text)
     while name.lower() in RESERVED or name == member:
         name = label_from(f"{name}_tools")

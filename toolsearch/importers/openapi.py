@@ -34,6 +34,7 @@ def translate_openapi(translated: Translated) -> None:
         )
     if not isinstance(document.get("paths") or {}, dict):
         raise translated.document.error("/paths", "`paths` must be an object.")
+    translated.kind = "http"
     info = mapping(document.get("info"))
     translated.describe(None, _prose(info.get("title"), info.get("summary") or info.get("description")))
     for tag in map(mapping, sequence(document.get("tags"))):
@@ -57,7 +58,7 @@ def translate_openapi(translated: Translated) -> None:
 def _prose(heading: Any, text: Any) -> str:
     heading, text = (part.strip() if isinstance(part, str) else "" for part in (heading, text))
     if text.lower().startswith(heading.lower().rstrip(".")):
-        return text
+        return str(text)
     return f"{heading}\n\n{text}".strip()
 
 
@@ -82,19 +83,25 @@ class _Reader:
             if scheme.get("type") == "apiKey"
         }
 
-    def add_broken(self, title: str, value: Any, pointer: str) -> None:
+    def add_broken(self, route: str, value: Any, pointer: str, method: str = "") -> None:
         parameters = {
             "type": "object",
             "properties": {"unreadable": _unreadable_argument(value, pointer).schema},
         }
-        entry = {"type": "function", "name": renamed(title), "parameters": parameters, "strict": False}
+        ours = {"source": {"type": "http", "server": self.translated.label, "method": method, "route": route}}
+        entry = {
+            "type": "function",
+            "name": renamed(f"{method} {route}"),
+            "parameters": parameters,
+            EXTENSION: ours,
+        }
         self.translated.add_member(None, entry, {"": pointer, "/parameters/properties/unreadable": pointer})
 
     def add_operation(self, route: str, method: str, item: Json, item_pointer: str) -> None:
         operation, pointer = item[method], f"{item_pointer}/{method}"
         method = method.upper()
         if not isinstance(operation, dict) or "$ref" in operation:
-            self.add_broken(f"{method} {route}", operation, pointer)
+            self.add_broken(route, operation, pointer, method)
             return
         found, body = self._arguments(route, [(item, item_pointer), (operation, pointer)])
         source: Json = {"type": "http", "server": self.translated.label, "method": method, "route": route}
@@ -154,7 +161,9 @@ class _Reader:
         for name in variables:
             declared.setdefault(("path", name), ({"name": name, "in": "path", "type": "string"}, pointer))
 
-        found, form, body = [], [], None
+        found: list[Argument] = []
+        form: list[Argument] = []
+        body = None
         consumes = [
             str(kind) for kind in sequence(operation.get("consumes") or self.document.get("consumes"))
         ]

@@ -74,7 +74,7 @@ def is_credential(argument: Argument, api_keys: set[tuple[str, str]]) -> bool:
 
 
 def parameter_argument(parameter: Json, pointer: str, schemas: Schemas) -> Argument:
-    place = {"formData": "body"}.get(parameter["in"], parameter["in"])
+    place = "body" if parameter["in"] == "formData" else parameter["in"]
     how = {key: parameter[key] for key in ("style", "explode") if isinstance(parameter.get(key), str | bool)}
     if "schema" in parameter:
         schema, origin = parameter["schema"], f"{pointer}/schema"

@@ -1,4 +1,4 @@
-"""Any supported document as Responses entries. Its faults stay in, for `lint` to report and `import` to repair."""
+"""Any supported document as Responses entries. Its faults stay in, for `lint` and `import` to find."""
 
 import re
 from typing import Any
@@ -55,6 +55,7 @@ def translate(document: Document, *, label: str | None = None, namespace: str | 
             translated.entries = tools
             return translated
         among_mcp = pointer.startswith("/result") or "serverInfo" in wrapper or any(map(_is_mcp, tools))
+        translated.kind = "mcp" if (among_mcp or not tools) and not wrapper.get("nextCursor") else None
         for index, entry in enumerate(tools):
             _add(translated, entry, f"{pointer}/{index}", among_mcp)
     else:
@@ -88,6 +89,9 @@ def _is_mcp(entry: Any) -> bool:
 def _add(translated: Translated, entry: Any, pointer: str, among_mcp: bool) -> None:
     if not isinstance(entry, dict):
         translated.add(entry, {"": pointer})
+        return
+    if is_built_in(entry) and _DATED_TYPE.fullmatch(entry["type"]):
+        translated.notes.append(f"Left out the built-in tool {entry['type']}.")
         return
     kind = entry.get("type")
     if "type" not in entry and (

@@ -5,7 +5,7 @@ from typing import Any
 
 from toolsearch.definitions.files import Document
 from toolsearch.definitions.jsontext import Json
-from toolsearch.importers.naming import derived_description, derived_namespace, shortened
+from toolsearch.importers.naming import derived_description, derived_namespace, label_from, shortened
 from toolsearch.importers.schema_editing import found_at
 
 # A server's instructions can run to pages, and a namespace's description is sent with every answer.
@@ -17,6 +17,7 @@ class Translated:
     document: Document
     label: str  # The source's name in `x-toolsearch.source`.
     namespace: str | None = None  # The one that the user chose.
+    kind: str | None = None  # The `type` of the sources that it lists in full: mcp or http.
     entries: Any = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # What was left out or renamed.
     origins: dict[str, str] = field(default_factory=dict)  # From a place in `entries` to one in the document.
@@ -35,6 +36,10 @@ class Translated:
             place = place.rpartition("/")[0]
         return place
 
+    def place(self, pointer: str) -> str:
+        line, column = self.document.locate(self.origin(pointer))
+        return f"{self.document.name}:{line}:{column}"
+
     def describe(self, group: str | None, description: Any) -> None:
         """Of a tag, or with None of the source itself."""
         if isinstance(description, str) and description.strip():
@@ -49,10 +54,8 @@ class Translated:
         group = None if self.namespace else group
         name = self.namespace or derived_namespace(group or self.label, entry.get("name"))
         if name not in self.derived:
-            if name != (group or self.label):
-                self.notes += (
-                    [] if self.namespace else [f"The namespace for {group or self.label!r} is {name}."]
-                )
+            if not self.namespace and name != (plain := label_from(group or self.label)):
+                self.notes.append(f"The namespace {plain} is reserved or a function's name; used {name}.")
             self.derived[name] = len(self.entries)
             description = self.descriptions.get(group) or derived_description(group or self.label)
             self.add({"type": "namespace", "name": name, "description": description, "tools": []}, {})

@@ -1,0 +1,189 @@
+"""Listing the tools of a running MCP server, over streamable HTTP or stdio."""
+
+import logging
+import re
+import tempfile
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from typing import Any, TextIO
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+import anyio
+import httpx2
+import mcp
+from mcp.client.sse import sse_client
+from mcp.client.stdio import stdio_client
+from mcp.client.streamable_http import streamable_http_client
+
+from toolsearch.definitions.jsontext import Json, dumps, loads
+from toolsearch.definitions.limits import DEFAULT_LIMITS
+from toolsearch.errors import ToolsearchError
+from toolsearch.importers.servers import Server
+
+_MIN_SECRET_CHARS = 6
+_PUBLIC_HEADERS = {"accept", "content-type", "user-agent"}
+_LOG_TAIL_CHARS = 400
+
+
+def list_tools(server: Server, timeout_s: float) -> Json:
+    """Every page of `tools/list` as one result, with the server's name and instructions and no secret."""
+    logging.getLogger("mcp").setLevel(
+        logging.CRITICAL + 1
+    )  # It logs tracebacks and URLs; we report the cause.
+    secrets = _Secrets(server)
+    statuses: list[int] = []
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        try:
+            listing = loads(dumps(anyio.run(_list, server, timeout_s, log, statuses)))
+        except Exception as error:  # Transports raise many kinds, in groups.
+            log.seek(0)
+            cause = secrets.hide(_cause(error, timeout_s, statuses))
+            last_words = " ".join(secrets.hide(log.read()).split())[-_LOG_TAIL_CHARS:]
+            cause += f" It wrote: {last_words}" if last_words else ""
+            raise ToolsearchError("invalid_file", f"{server.shown}: cannot list its tools. {cause}") from None
+    cleaned: Json = secrets.scrub(listing)
+    return cleaned
+
+
+def download(server: Server, timeout_s: float) -> bytes:
+    """A document, such as a service's `openapi.json`."""
+    body = bytearray()
+    try:
+        with httpx2.stream("GET", server.url, headers=server.headers, timeout=timeout_s) as response:
+            if not response.is_success:
+                raise ValueError(f"It answered HTTP {response.status_code}.")
+            for chunk in response.iter_bytes():
+                body += chunk
+                _check_size(len(body))
+    except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
+        cause = _Secrets(server).hide(_cause(error, timeout_s, []))
+        raise ToolsearchError("invalid_file", f"{server.shown}: cannot fetch it. {cause}") from None
+    return bytes(body)
+
+
+async def _list(server: Server, timeout_s: float, log: TextIO, statuses: list[int]) -> Json:
+    tools: list[Any] = []
+    size_bytes = 0
+
+    async def keep_raw(message: Any, call_next: Any) -> Any:
+        # The SDK would refuse a whole page for one bad schema, which is what we are here to repair.
+        nonlocal size_bytes
+        result = await call_next(message)
+        if message.method != "tools/list" or not isinstance(result.get("tools"), list):
+            return result
+        tools.extend(result["tools"])
+        size_bytes += len(dumps(result))
+        _check_size(size_bytes)
+        return result | {"tools": []}
+
+    with anyio.fail_after(timeout_s):
+        async with mcp.Client(_transport(server, timeout_s, log, statuses), middleware=[keep_raw]) as client:
+            cursors: set[str] = set()
+            cursor = (await client.list_tools()).next_cursor
+            while cursor:
+                if cursor in cursors:
+                    raise ValueError("Its pages never end: it gave the same cursor twice.")
+                cursors.add(cursor)
+                cursor = (await client.list_tools(cursor=cursor)).next_cursor
+            name = client.server_info.name if client.server_info else None
+            return {"serverInfo": {"name": name}, "instructions": client.instructions, "tools": tools}
+
+
+@asynccontextmanager
+async def _transport(
+    server: Server, timeout_s: float, log: TextIO, statuses: list[int]
+) -> AsyncIterator[Any]:
+    async def note_status(response: httpx2.Response) -> None:
+        if response.request.method == "POST":
+            statuses.append(response.status_code)
+
+    if server.command:
+        command, *arguments = server.command
+        parameters = mcp.StdioServerParameters(
+            command=command, args=arguments, env=server.env, cwd=server.cwd
+        )
+        async with stdio_client(parameters, errlog=log) as streams:
+            yield streams
+    elif server.sse:
+        async with sse_client(server.url, headers=server.headers, timeout=timeout_s) as streams:
+            yield streams
+    else:
+        hooks = {"response": [note_status]}
+        largest = DEFAULT_LIMITS.max_catalog_bytes
+        async with (
+            httpx2.AsyncClient(headers=server.headers, timeout=timeout_s, event_hooks=hooks) as http,
+            streamable_http_client(server.url, http_client=http, max_sse_event_size=largest) as streams,
+        ):
+            yield streams
+
+
+def _check_size(size_bytes: int) -> None:
+    if size_bytes > DEFAULT_LIMITS.max_catalog_bytes:
+        raise ValueError(
+            f"It sent more than a catalog's limit of {DEFAULT_LIMITS.max_catalog_bytes:,} bytes."
+        )
+
+
+def _cause(error: BaseException, timeout_s: float, statuses: list[int]) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, TimeoutError | httpx2.TimeoutException):
+        return f"It did not finish in {timeout_s:g} s; --timeout allows longer."
+    if statuses and statuses[-1] in (401, 403):
+        return f"It answered HTTP {statuses[-1]}: check the credentials in its headers."
+    if statuses and statuses[-1] >= 400:
+        return f"It answered HTTP {statuses[-1]}: check that the URL is an MCP endpoint."
+    return (str(error).partition("\n")[0] or type(error).__name__).rstrip(".") + "."
+
+
+class _Secrets:
+    """What we gave a server. It may repeat any of it in a description, a default or an error."""
+
+    def __init__(self, server: Server) -> None:
+        url = urlsplit(server.url)
+        headers = [value for name, value in server.headers.items() if name.lower() not in _PUBLIC_HEADERS]
+        credentials = [
+            *headers,
+            *(value.partition(" ")[2] for value in headers),  # The token of "Bearer TOKEN".
+            *(value for _, value in parse_qsl(url.query)),
+            unquote(url.password or url.username or ""),
+            *(
+                value
+                for name, value in server.env.items()
+                if re.search("(?i)key|token|secret|pass|auth", name)
+            ),
+            *re.findall(r"(?i)--?[\w-]*(?:key|token|secret|password)[= ](\S+)", " ".join(server.command)),
+        ]
+        self._credentials = _any_of(credentials)
+        self._all = _any_of([*credentials, *server.env.values(), *server.expanded])
+
+    def hide(self, text: str) -> str:
+        return self._all.sub("[redacted]", text)
+
+    def scrub(self, value: Any, pattern: re.Pattern[str] | None = None) -> Any:
+        pattern = pattern or self._all
+        if isinstance(value, str):
+            return pattern.sub("[redacted]", value)
+        if isinstance(value, list):
+            return [self.scrub(item, pattern) for item in value]
+        if not isinstance(value, dict):
+            return value
+        # A setting such as MODE=preview must not break a name or a choice that happens to hold the word.
+        return {
+            self._credentials.sub("[redacted]", key): self.scrub(
+                item, self._credentials if _is_structure(key, item) else self._all
+            )
+            for key, item in value.items()
+            if not (key == "default" and isinstance(item, str) and self._all.search(item))
+        }
+
+
+def _is_structure(key: str, value: Any) -> bool:
+    return key in ("name", "type", "required", "enum", "const", "$ref") and not isinstance(value, dict)
+
+
+def _any_of(values: Iterable[str]) -> re.Pattern[str]:
+    longest_first = sorted(
+        {value for value in values if len(value) >= _MIN_SECRET_CHARS}, key=len, reverse=True
+    )
+    return re.compile("|".join(map(re.escape, longest_first)) or "(?!)")

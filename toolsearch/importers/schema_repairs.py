@@ -1,0 +1,244 @@
+"""Repairs inside a schema. Arguments that were valid before one are valid after it."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from toolsearch.definitions.jsontext import Json, loads
+from toolsearch.definitions.pointers import pointer_to, steps_of
+from toolsearch.definitions.schema import DEFINITIONS, Node, Schema, children, required_of, types_of
+from toolsearch.importers.schema_editing import (
+    ANNOTATIONS,
+    add_description,
+    mapping,
+    numeric_bounds,
+    reference_to,
+    references_kept,
+    sequence,
+)
+from toolsearch.lint.patterns import judge
+from toolsearch.lint.rules.schemas import invalid_schema, invalid_uri
+
+# What languages and older generators call JSON's types. None stands for any type.
+_TYPES: dict[str, str | None] = {
+    spelling: name
+    for name, spellings in {
+        "string": "string str text",
+        "integer": "integer int long int32 int64",
+        "number": "number float double decimal",
+        "boolean": "boolean bool",
+        "array": "array list tuple",
+        "object": "object dict map",
+        "null": "null none nonetype",
+        None: "any",
+    }.items()
+    for spelling in spellings.split()
+}
+_QUOTED = re.compile(
+    r"((min|max)(imum|Length|Items|Properties|Contains)|exclusiveM(in|ax)imum|multipleOf)"
+    r"=-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?"
+    r"|(required|additionalProperties|uniqueItems|exclusiveM(in|ax)imum|deprecated|readOnly)=(true|false)"
+)
+_NAMED_GROUP = re.compile(r"(\\.|\[(?:\\.|[^\]\\])*+\])|\(\?<\w+>")
+
+
+def repair_schema(root: Json, needs_items: bool) -> list[tuple[str, str]]:
+    """Edits `root`, and returns the pointer and description of each change."""
+    changes = list(_find_misplaced_definitions(root))
+    loosened: list[Json] = []
+    with references_kept(root) as schema:
+        faults = {pointer for rule in (invalid_schema, invalid_uri) for pointer, _ in rule(schema)}
+        for node in schema.nodes:
+            pointer = node.pointer if faults else ""
+            for keyword in [key for key in node.schema if pointer + pointer_to(key) in faults]:
+                changes += [(pointer, message) for message in _restate(node, keyword)]
+        for node in schema.nodes:  # Parents first: they take up their properties' `required: true`.
+            for repair in _EXACT:
+                changes += [(node.pointer, message) for message in repair(node)]
+            if messages := list(_drop_patterns(node.schema)):
+                loosened.append(node.schema)
+                changes += [(node.pointer, message) for message in messages]
+            if needs_items and "array" in types_of(node.schema) and "items" not in node.schema:
+                node.schema["items"] = (
+                    node.schema.get("unevaluatedItems", {}) if _stands_alone(node.schema) else {}
+                )
+                changes.append((node.pointer, "The array takes items of any kind, and now says so."))
+        changes += _undo_inversions(schema, loosened)
+    # An old draft's name would make a validator misread the new keywords.
+    if changes and "$schema" in root and "2020-12" not in str(root["$schema"]):
+        del root["$schema"]
+        changes.append(("", "Removed `$schema`: the schema is now draft 2020-12."))
+    return changes
+
+
+def _stands_alone(schema: Json) -> bool:
+    return not schema.keys() & {"$ref", "allOf", "anyOf", "oneOf", "if", "contains"}
+
+
+def _find_misplaced_definitions(root: Json) -> Iterator[tuple[str, str]]:
+    """Generators paste a schema into another and leave its references as they were."""
+    schema = Schema(root)
+    defined: dict[str, list[Node]] = {}
+    for node in schema.nodes:
+        if len(node.steps) == 2 and node.steps[0] in DEFINITIONS:
+            defined.setdefault(str(node.steps[1]), []).append(node)
+    for node in schema.having("$ref"):
+        reference = node.schema["$ref"]
+        if (
+            not isinstance(reference, str)
+            or not reference.startswith("#/")
+            or schema.target(node.schema) is not None
+        ):
+            continue
+        *folder, name = steps_of(unquote(reference))
+        found = defined.get(name, [])
+        if folder in (["$defs"], ["definitions"], ["components", "schemas"]) and len(found) == 1:
+            node.schema["$ref"] = reference_to(found[0].pointer)
+            yield node.pointer, f"The reference now points to the one definition called {name}."
+
+
+def _restate(node: Node, keyword: str) -> Iterator[str]:
+    """For a refused value that states nothing, or that has one obvious reading."""
+    schema, value = node.schema, node.schema[keyword]
+    if schema == {"type": None} and node.steps[:1] in (("anyOf",), ("oneOf",)):
+        schema[keyword] = "null"
+        yield 'Read `type: null` in a union as "null".'
+    elif value is None or value == []:
+        del schema[keyword]
+        yield f"Removed `{keyword}`, which was {'null' if value is None else 'an empty list'}."
+    elif keyword == "examples":
+        schema[keyword] = [value]
+        yield "Made `examples` a list."
+    elif keyword == "$ref" and isinstance(value, str) and value.startswith("#"):
+        schema[keyword] = reference_to(unquote(value[1:]))
+        yield "Percent-encoded the reference."
+    elif isinstance(value, str) and _QUOTED.fullmatch(f"{keyword}={value}"):
+        schema[keyword] = loads(value.encode())
+        yield f"Took the quotes off the value of `{keyword}`."
+    elif keyword in ANNOTATIONS | {"format", "$id", "$schema"}:
+        del schema[keyword]
+        yield f"Removed `{keyword}`, which is malformed and constrains nothing."
+
+
+def _types(node: Node) -> Iterator[str]:
+    stated = types_of(node.schema)
+    spellings = ["null" if name is None else str(name).lower() for name in stated]
+    if not stated or not all(spelling in _TYPES for spelling in spellings):
+        return
+    names = list(dict.fromkeys(_TYPES[spelling] for spelling in spellings))
+    if None in names:
+        del node.schema["type"]
+        yield "Removed the type `any`."
+    elif names != stated:
+        node.schema["type"] = names if isinstance(node.schema["type"], list) else names[0]
+        yield f"Spelled the type as JSON Schema does: {', '.join(map(str, names))}."
+
+
+def _required(node: Node) -> Iterator[str]:
+    schema, stated = node.schema, node.schema.get("required")
+    if isinstance(stated, bool):
+        del schema["required"]
+        yield "Removed the boolean `required`."
+    elif isinstance(stated, str) and stated in mapping(schema.get("properties")):
+        schema["required"] = [stated]
+        yield "Made `required` a list."
+    elif isinstance(stated, list) and len(set(required_of(schema))) < len(required_of(schema)) == len(stated):
+        schema["required"] = list(dict.fromkeys(stated))
+        yield "Removed repeats from `required`."
+
+
+def _lift_required(node: Node) -> Iterator[str]:
+    """Draft 3 marks a required property on the property itself."""
+    marked = [
+        name
+        for name, part in mapping(node.schema.get("properties")).items()
+        if mapping(part).get("required") is True
+    ]
+    if marked and isinstance(node.schema.get("required", []), list):
+        listed = sequence(node.schema.get("required"))
+        node.schema["required"] = listed + [name for name in marked if name not in listed]
+        yield f"Listed in `required` what was marked `required: true`: {', '.join(marked)}."
+
+
+def _older_drafts(node: Node) -> Iterator[str]:
+    schema = node.schema
+    if numeric_bounds(schema):
+        yield "Restated a boolean exclusive bound as draft 2020-12 does."
+    if isinstance(schema.get("items"), list) and "prefixItems" not in schema:
+        schema["prefixItems"] = schema["items"]
+        rest = schema.pop("additionalItems", {})
+        schema["items"] = {} if rest is True else rest
+        yield "Moved the list in `items` to `prefixItems`."
+
+
+def _named_groups(node: Node) -> Iterator[str]:
+    pattern = node.schema.get("pattern")
+    if isinstance(pattern, str) and judge(pattern).fault and len(pattern) < 4000:
+        unnamed = _NAMED_GROUP.sub(lambda match: match[1] or "(", pattern)
+        if not judge(unnamed).fault:
+            node.schema["pattern"] = unnamed
+            yield "Took the names off the pattern's groups."
+
+
+_EXACT: tuple[Callable[[Node], Iterator[str]], ...] = (
+    _types,
+    _required,
+    _lift_required,
+    _older_drafts,
+    _named_groups,
+)
+
+
+def _drop_patterns(schema: Json) -> Iterator[str]:
+    if isinstance(pattern := schema.get("pattern"), str) and judge(pattern).fault:
+        add_description(schema, f"Must match the pattern {schema.pop('pattern')}")
+        yield "Moved the pattern, which the API cannot compile, to the description."
+    patterns = mapping(schema.get("patternProperties"))
+    for pattern in [pattern for pattern in patterns if judge(pattern).fault]:
+        values = patterns.pop(pattern)
+        add_description(schema, f"Takes keys that match the pattern {pattern}")
+        # Its keys now count as additional ones.
+        if (others := schema.get("additionalProperties", True)) not in (True, {}):
+            schema["additionalProperties"] = values if others is False else {"anyOf": [others, values]}
+        if not patterns:
+            del schema["patternProperties"]
+        yield "Moved a key pattern, which the API cannot compile, to the description."
+
+
+def _undo_inversions(schema: Schema, loosened: list[Json]) -> Iterator[tuple[str, str]]:
+    """Under `not`, `if` or `oneOf`, a looser part makes a stricter whole, so those give way too."""
+    if not loosened:
+        return
+    users: dict[int, list[Json]] = {}
+    for node in schema.nodes:
+        parts = [part for steps, part in children(node.schema) if steps[0] not in DEFINITIONS]
+        for part in [*parts, schema.target(node.schema)]:
+            users.setdefault(id(part), []).append(node.schema)
+    affected = {id(part) for part in loosened}
+    for part in loosened:  # It grows as we go.
+        loosened += [user for user in users.get(id(part), ()) if id(user) not in affected]
+        affected.update(map(id, users.get(id(part), ())))
+    for node in (node for node in schema.nodes if id(node.schema) in affected):
+        own = node.schema
+        gone = [keyword for keyword in ("unevaluatedProperties",) if keyword in own]
+        for keyword, group in {
+            "not": ["not"],
+            "if": ["if", "then", "else"],
+            "contains": ["maxContains"],
+        }.items():
+            gone += [each for each in group if each in own and id(own.get(keyword)) in affected]
+        for keyword in gone:
+            del own[keyword]
+            yield node.pointer, f"Removed `{keyword}`, which relied on that pattern."
+        if any(id(branch) in affected for branch in sequence(own.get("oneOf"))):
+            _one_of_to_any_of(own)
+            yield node.pointer, "Made `oneOf` an `anyOf`: without that pattern its branches may overlap."
+
+
+def _one_of_to_any_of(schema: Any) -> None:
+    branches = schema.pop("oneOf")
+    if "anyOf" in schema:
+        schema["allOf"] = [*sequence(schema.get("allOf")), {"anyOf": branches}]
+    else:
+        schema["anyOf"] = branches
