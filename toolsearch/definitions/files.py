@@ -33,9 +33,8 @@ class Document:
 
 def invalid_file(name: str, position: Position, message: str) -> ToolsearchError:
     line, column = position
-    return ToolsearchError(
-        "invalid_file", f"{name}:{line}:{column}: {message}", file=name, line=line, column=column
-    )
+    details = {"file": name, "line": line, "column": column, "reason": message}
+    return ToolsearchError("invalid_file", f"{name}:{line}:{column}: {message}", **details)
 
 
 def read_bytes(path: Path, limits: Limits = DEFAULT_LIMITS) -> bytes:

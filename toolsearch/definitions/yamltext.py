@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import yaml
-from yaml.cyaml import CParser
 
 from toolsearch.definitions.jsontext import dumps, loads
 from toolsearch.definitions.pointers import steps_of
@@ -74,7 +73,7 @@ def position_in(places: Places | None, pointer: str) -> Position:
 
 class _Builder:
     def __init__(self, text: str) -> None:
-        self.next_event: Any = CParser(text).get_event
+        self.next_event: Any = yaml.CBaseLoader(text).get_event
         self.anchors: dict[str, _Anchored] = {}
         self.alias_bytes_left = ALIAS_BYTES + ALIAS_GROWTH * len(text)
 

@@ -11,7 +11,7 @@ from toolsearch.definitions.limits import DEFAULT_LIMITS, Limits
 from toolsearch.definitions.names import join_path
 from toolsearch.definitions.schema import Schema
 from toolsearch.errors import ToolsearchError
-from toolsearch.lint.findings import SECRET, Finding, Severity, kind_of, printable
+from toolsearch.lint.findings import SECRET, Finding, Severity, counted, kind_of, printable
 from toolsearch.lint.policy import Levels, adjusted, all_warnings, faults_in
 from toolsearch.lint.registry import CALLABLE, ENTRY, RULES, Catalog, Entry, Rule, Scope, Target
 from toolsearch.lint.rules.storage import stored_form
@@ -31,7 +31,7 @@ def check(
     levels: Levels | None = None,
     targets: Sequence[Target] = (),
 ) -> list[Finding]:
-    """Every finding in any value that is offered as a `tools` list. With no error, it is safe to store and send.
+    """Every finding in any value offered as a `tools` list. With no error, it is safe to store and send.
 
     `elsewhere` has the path and eagerness of the stored functions that these would join. Warnings become
     errors only where `levels` or `targets` is given, so what can be registered never depends on settings.
@@ -72,7 +72,7 @@ def refuse_errors(
     errors = [finding for finding in findings if finding.severity == "error"]
     if not errors:
         return findings
-    lines = [f"The catalog has {len(errors):,} error{'s' * (len(errors) > 1)}:"]
+    lines = [f"The catalog has {counted(len(errors), 'error')}:"]
     for error in errors[:_SPELLED_OUT]:
         parts = filter(None, [printable(where(error)), error.path, error.message])
         lines.append(f"  {': '.join(parts)} [{error.code}]")
@@ -112,7 +112,7 @@ class _Run:
         if isinstance(name := value.get("name"), str):
             entry.name = name
             if not SECRET.search(name[:256]):
-                entry.path = printable(join_path(namespace and namespace.path, name[:256]))
+                entry.path = printable(join_path(namespace.path if namespace else None, name[:256]))
         if kind != "namespace":
             stated = value.get("defer_loading")
             entry.eager = stated is False or (stated is None and not deferred)

@@ -55,3 +55,7 @@ def suggestion(word: Any, choices: Collection[str]) -> str:
 
     close = get_close_matches(word[:64].lower(), choices, 1, 0.7) if isinstance(word, str) else []
     return f" Did you mean `{close[0]}`?" if close else ""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

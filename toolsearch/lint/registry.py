@@ -14,6 +14,7 @@ from toolsearch.lint.findings import Severity
 Target = Literal["anthropic", "chat"]
 # What a rule is run on. An `Entry`: of that type, or `unknown` (of no type of ours), or `unstorable`.
 # A `Schema`: a function's `parameters`, those of a `strict` one, or its `output_schema`. Or the `Catalog`.
+# For `file`, the error that reading one raised.
 Scope = Literal[
     "namespace",
     "function",
@@ -24,6 +25,7 @@ Scope = Literal[
     "strict",
     "output_schema",
     "catalog",
+    "file",
 ]
 CALLABLE: tuple[Scope, ...] = ("function", "custom")
 ENTRY: tuple[Scope, ...] = ("namespace", *CALLABLE)

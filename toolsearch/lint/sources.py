@@ -12,7 +12,8 @@ from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.limits import Limits
 from toolsearch.errors import ToolsearchError
 from toolsearch.lint.checker import check, refuse_errors
-from toolsearch.lint.findings import Finding
+from toolsearch.lint.findings import Finding, printable
+from toolsearch.lint.registry import RULES
 
 
 class Located(NamedTuple):
@@ -44,6 +45,11 @@ class Sources:
         entries, prefix = tools_in(document)
         self.add(document, entries, lambda pointer: prefix + pointer)
 
+    @property
+    def function_count(self) -> int:
+        members = (entry.get("tools") if isinstance(entry, dict) else None for entry in self.entries)
+        return sum(len(each) if isinstance(each, list) else 1 for each in members)
+
     def check(self, **options: Any) -> list[Finding]:
         return check(self.entries, prefix="", **options)
 
@@ -53,6 +59,14 @@ class Sources:
         document, origin = self._documents[source]
         pointer = origin(f"/{int(index) - self._starts[source]}{slash}{rest}")
         return Located(document.name, *document.locate(pointer), finding._replace(pointer=pointer))
+
+
+def unreadable(error: ToolsearchError) -> Located:
+    """The finding for an `invalid_file` error that has a position."""
+    rule = RULES["invalid-file"]
+    [(pointer, message)] = rule.check(error)
+    finding = Finding(rule.code, rule.severity, printable(message), pointer, None)
+    return Located(error.details["file"], error.details["line"], error.details["column"], finding)
 
 
 def limits_from_environment() -> Limits:

@@ -77,11 +77,12 @@ def _described(schema: Schema, argument: Json | bool) -> bool:
 def indistinct_functions(catalog: Catalog) -> CatalogFaults:
     """Two functions cannot be told apart by what search and the model read.
 
-    Their descriptions have the same words, whatever the case and punctuation, or they are in one namespace and
-    their names differ only in case, `_` and `-`. Namespaces with different descriptions tell theirs apart.
+    Their descriptions have the same words, whatever the case and punctuation, or they are in one namespace
+    and their names differ only in case, `_` and `-`. Functions whose namespaces are described differently
+    are not compared.
 
-    Bad:  [{"name": "find", "description": "Find a user."}, {"name": "lookup", "description": "find user"}]
-    Good: [{"name": "find", "description": "Find a user."}, {"name": "lookup", "description": "Find a team."}]
+    Bad:  [{"name": "find", "description": "Find a user."}, {"name": "get", "description": "find user"}]
+    Good: [{"name": "find", "description": "Find a user."}, {"name": "get", "description": "Find a team."}]
     """
     contexts = {entry: _words(entry.description) for entry in catalog.namespaces}
     reported = set()

@@ -26,7 +26,7 @@ def duplicate_name(catalog: Catalog) -> CatalogFaults:
     taken: set[tuple[str | None, str]] = {split_path(path) for path, _ in catalog.elsewhere}
     for entry in catalog.functions:
         if entry.name is not None:
-            key = (entry.namespace and (entry.namespace.name or entry.namespace.pointer + "/"), entry.name)
+            key = ((entry.namespace.name or entry.namespace.pointer) if entry.namespace else None, entry.name)
             if key in taken:
                 where = "in this namespace" if entry.namespace else "at the top level"
                 yield (

@@ -53,6 +53,15 @@ def _format(name: str) -> jsonschema_rs.Validator:
     return jsonschema_rs.Draft202012Validator({"format": name}, validate_formats=True)
 
 
+def keyword_is_valid(keyword: str, value: Any) -> bool:
+    """Under draft 2020-12, whatever the subschemas in the value hold."""
+    return _metaschema().is_valid({keyword: _emptied(keyword, value)})
+
+
+def is_uri(keyword: str, value: Any) -> bool:
+    return _format("uri" if keyword == "$schema" else "uri-reference").is_valid(value)
+
+
 def patterns_in(schema: Schema) -> Iterator[tuple[Node, tuple[str, ...], Verdict]]:
     for node in schema.having("pattern"):
         if isinstance(pattern := node.schema["pattern"], str):
@@ -85,8 +94,8 @@ def root_not_object(schema: Schema) -> Faults:
 def root_combinator(schema: Schema) -> Faults:
     """The root of `parameters` has `anyOf`, `oneOf`, `allOf`, `enum`, `const` or `not`.
 
-    Bad:  {"properties": {"isbn": {}, "title": {}}, "anyOf": [{"required": ["isbn"]}, {"required": ["title"]}]}
-    Good: {"properties": {"isbn": {}, "title": {}}, "description": "Give isbn or title."}
+    Bad:  {"properties": {"id": {}, "title": {}}, "anyOf": [{"required": ["id"]}, {"required": ["title"]}]}
+    Good: {"properties": {"id": {}, "title": {}}, "description": "Give id or title."}
     """
     for keyword in ROOT_REFUSED:
         if keyword in schema.root:
@@ -113,7 +122,7 @@ def array_without_items(schema: Schema) -> Faults:
 def invalid_schema(schema: Schema) -> Faults:
     """A schema is not valid under JSON Schema draft 2020-12, whatever its `$schema` says.
 
-    The usual causes come from older drafts: a list as `items`, or a boolean as `exclusiveMinimum` or `required`.
+    The usual causes are older drafts' forms: a list as `items`, a boolean `exclusiveMinimum` or `required`.
 
     Bad:  {"type": "integer", "minimum": 0, "exclusiveMinimum": true}
     Good: {"type": "integer", "exclusiveMinimum": 0}
@@ -122,16 +131,13 @@ def invalid_schema(schema: Schema) -> Faults:
         return
     # One keyword at a time, so that an error never carries, or quotes, the schemas below it.
     for node in schema.nodes:
-        own = {keyword: _emptied(keyword, value) for keyword, value in node.schema.items()}
-        if _metaschema().is_valid(own):
-            continue
-        for keyword, value in own.items():
-            if _metaschema().is_valid({keyword: value}):
+        for keyword, value in node.schema.items():
+            if keyword_is_valid(keyword, value):
                 continue
             takes = _TAKES.get(keyword, "as draft 2020-12 defines it")
             if keyword in NAMED and isinstance(value, dict):
                 for name, member in value.items():
-                    if not _metaschema().is_valid({keyword: {name: member}}):
+                    if not keyword_is_valid(keyword, {name: member}):
                         message = f'{shown(name)} must be a schema, such as {{"type": "string"}}.'
                         yield node.pointer + pointer_to(keyword, name), message
             else:
@@ -161,7 +167,7 @@ def invalid_uri(schema: Schema) -> Faults:
     """
     for keyword in URI_KEYWORDS:
         for node in schema.having(keyword):
-            if not _format("uri" if keyword == "$schema" else "uri-reference").is_valid(node.schema[keyword]):
+            if not is_uri(keyword, node.schema[keyword]):
                 advice = "Remove or percent-encode spaces, brackets and characters outside ASCII."
                 yield f"{node.pointer}/{keyword}", f"`{keyword}` is not a valid URI. {advice}"
 

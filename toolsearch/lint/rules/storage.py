@@ -5,6 +5,7 @@ from typing import Any
 
 from toolsearch.definitions.jsontext import Json, dumps, loads
 from toolsearch.definitions.pointers import pointer_to
+from toolsearch.errors import ToolsearchError
 from toolsearch.lint.findings import kind_of
 from toolsearch.lint.registry import ENTRY, Catalog, CatalogFaults, Entry, Faults, limit_named, rule
 
@@ -25,12 +26,23 @@ def stored_form(value: Json) -> tuple[bytes, Json | None]:
     return text, plain if plain == value else None
 
 
+@rule("invalid-file", "error", "file")
+def invalid_file(error: ToolsearchError) -> Faults:
+    """A file is not UTF-8 JSON or YAML in a format that `import` reads.
+
+    That includes a duplicate key, a second YAML document, nesting past 200 levels, and aliases that add more
+    than 4 MiB plus ten times the file's size.
+    """
+    reason = error.details["reason"]
+    yield "", reason[:1].upper() + reason[1:].removesuffix(".") + "."
+
+
 @rule("invalid-data", "error", "unstorable")
 def invalid_data(entry: Json) -> Faults:
     r"""A value cannot be stored and sent on as JSON.
 
     That is a NUL character, half of a surrogate pair, a number that is not finite, data nested more than
-    180 levels deep or, from Python, anything but dicts with text keys, lists, text, numbers, booleans and None.
+    180 levels deep or, from Python, a value such as a tuple, a date or a key that is not text.
 
     Bad:  {"description": "Read a file.\u0000"}
     Good: {"description": "Read a file."}
@@ -78,7 +90,7 @@ def _scalar_fault(value: Any) -> str | None:
 
 @rule("function-too-large", "error", *ENTRY)
 def function_too_large(entry: Entry) -> Faults:
-    """One entry is past the size limit: 256 KiB of compact JSON, unless `TOOLSEARCH_MAX_FUNCTION_BYTES` is set.
+    """One entry is past the size limit: 256 KiB of JSON, unless `TOOLSEARCH_MAX_FUNCTION_BYTES` is set.
 
     A namespace is measured without its members. The schemas of an entry this large are not checked.
     """
