@@ -6,7 +6,6 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
-from scipy.linalg import hadamard
 
 from toolsearch.search.encoders.base import Floats
 from toolsearch.search.encoders.sources import Precision
@@ -83,7 +82,8 @@ class Graph:
         rows, columns = weight.shape
         # Turning is done in floats, so its blocks are kept small beside the product itself.
         block = 128 if rows > columns else 32
-        turn = (hadamard(block) / np.sqrt(block)).astype(np.float32)
+        signs = (-1.0) ** np.bitwise_count(np.bitwise_and.outer(np.arange(block), np.arange(block)))
+        turn = (signs / np.sqrt(block)).astype(np.float32)
         balance = np.sqrt(np.linalg.norm(weight, axis=0))
         blocks = self.op("Reshape", self.op("Mul", x, balance), np.array([-1, block]))
         turned = self.op("Reshape", self.op("MatMul", blocks, turn), np.array([1, -1, columns]))

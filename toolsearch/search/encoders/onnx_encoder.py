@@ -29,8 +29,13 @@ def open_model(name: str, source: Preset | Folder) -> "OnnxEncoder":
 
     from filelock import FileLock
 
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
+    lock = folder.with_suffix(".lock")
+    try:
+        lock.parent.mkdir(parents=True, exist_ok=True)
+        lock.touch()
+    except OSError as error:
+        raise OSError(f"{error}; set TOOLSEARCH_CACHE_DIR to a folder that can be written") from error
+    with FileLock(lock):
         with suppress(Exception):
             return OnnxEncoder(name, folder)
         _prepare(name, source, folder)
