@@ -6,9 +6,10 @@ import typer
 
 from toolsearch import lint
 from toolsearch.errors import ToolsearchError
-from toolsearch.importers.catalog_exports import MAX_CHAT_TOOLS, Format, export_catalog
+from toolsearch.importers.catalog_exports import Format, export_catalog
 from toolsearch.importers.writing import write_result
 from toolsearch.lint.findings import listed, printable
+from toolsearch.lint.rules.vendors import MAX_CHAT_TOOLS
 
 
 def export(

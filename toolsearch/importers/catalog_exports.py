@@ -17,7 +17,6 @@ from toolsearch.lint.rules.entries import MAX_DESCRIPTION_CHARS
 
 Format = Literal["responses", "hosted", "agents", "chat", "anthropic", "additional-tools"]
 
-MAX_CHAT_TOOLS = 128
 _CONVERTERS = {"agents": to_agents, "chat": to_chat, "anthropic": to_anthropic}
 _SEARCH_TOOLS: dict[str, Json] = {
     "hosted": {"type": "tool_search"},

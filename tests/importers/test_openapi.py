@@ -1,0 +1,138 @@
+import json
+
+from jsonschema import Draft202012Validator
+
+from tests.importers.building import NUMBER, TEXT, body, by_path, obj, openapi, parameter, ref
+
+
+def only(functions):
+    [entry] = functions.values()
+    return entry["parameters"], entry["x-toolsearch"]["source"]
+
+
+def test_the_first_tag_is_the_namespace_and_reads_are_marked(imported):
+    paths = {
+        "/beds": {
+            "get": {"operationId": "list", "tags": ["beds", "other"]},
+            "head": {"operationId": "probe", "tags": ["Raised Beds"]},
+            "post": {"operationId": "add"},
+            "put": {"operationId": "view", "tags": ["browser"]},
+        }
+    }
+    read_only = {
+        path: "read_only" in entry["x-toolsearch"] for path, entry in imported(openapi(paths)).items()
+    }
+    assert read_only == {
+        "beds.list": True,
+        "Raised_Beds.probe": True,
+        "garden.add": False,
+        "browser_tools.view": False,
+    }
+    assert {path.split(".")[0] for path in imported(openapi(paths), "--namespace", "all")} == {"all"}
+
+
+def test_arguments_of_one_name_in_four_places_stay_apart(imported):
+    item = {
+        "parameters": [parameter("id", "path"), parameter("id", "query")],
+        "put": {
+            "parameters": [parameter("id", "query", NUMBER), parameter("id", "header")],
+            "requestBody": body(obj(["id"], id=TEXT, body_id=TEXT)),
+        },
+    }
+    parameters, source = only(imported(openapi({"/beds/{id}": item})))
+    assert source["arguments"] == {
+        "id": {"in": "path"},
+        "query_id": {"in": "query", "name": "id"},
+        "header_id": {"in": "header", "name": "id"},
+        "body_body_id": {"in": "body", "name": "id"},
+        "body_id": {"in": "body"},
+    }
+    assert (parameters["required"], parameters["properties"]["query_id"]) == (["id", "body_body_id"], NUMBER)
+
+
+def test_only_reached_definitions_are_carried_and_recursion_ends(imported):
+    schemas = {
+        "Bed": {
+            "allOf": [ref("Base"), obj(["name"], name=TEXT, parts={"type": "array", "items": ref("Bed")})]
+        },
+        "Base": obj(["id"], id=NUMBER | {"readOnly": True}, soil=ref("Soil") | {"nullable": True}),
+        "Soil": {"type": "string", "enum": ["clay"], "xml": {}, "x-ui": 1},
+        "Unused": TEXT,
+    }
+    parameters, _ = only(
+        imported(openapi({"/beds": {"post": {"requestBody": body(ref("Bed"))}}}, schemas=schemas))
+    )
+    assert list(parameters["properties"]) == ["soil", "name", "parts"]
+    assert sorted(parameters["$defs"]) == ["Base", "Bed", "Soil"]
+    validator = Draft202012Validator(parameters)
+    assert validator.is_valid({"name": "a", "soil": None, "parts": [{"name": "b", "soil": "clay"}]})
+    assert not validator.is_valid({"name": "a", "parts": [{}]})
+
+
+def test_an_optional_body_needs_its_required_fields_only_when_it_is_sent(imported):
+    operation = {"requestBody": body(obj(["a"], a=TEXT, b=TEXT), required=False)}
+    validator = Draft202012Validator(only(imported(openapi({"/beds": {"post": operation}})))[0])
+    assert [validator.is_valid(each) for each in ({}, {"a": "x"}, {"b": "x"})] == [True, True, False]
+
+
+def test_credentials_never_become_arguments(imported):
+    secret = [("sig", "query"), ("Authorization", "header"), ("X-Api-Key", "header"), ("token", "header")]
+    secret += [("access_token", "query"), ("session", "cookie"), ("Host", "header"), ("x-own", "header")]
+    kept = [parameter("page_token", "query"), parameter("token", "query", description="Of the next page.")]
+    operation = {
+        "parameters": [parameter(*each, required=True) for each in secret] + kept,
+        "requestBody": body(obj(["client_secret"], client_secret=TEXT, key=TEXT)),
+    }
+    schemes = {
+        "a": {"type": "apiKey", "in": "query", "name": "sig"},
+        "b": {"type": "apiKey", "in": "header", "name": "X-Own"},
+    }
+    document = openapi({"/beds": {"post": operation}}, securitySchemes=schemes)
+    functions = imported(document | {"servers": [{"url": "https://ada:hunter2@example.com"}]})
+    parameters, _ = only(functions)
+    assert list(parameters["properties"]) == ["page_token", "token", "key"]
+    assert "required" not in parameters and "hunter2" not in json.dumps(functions)
+
+
+def test_swagger_parameters_forms_and_bodies(imported):
+    upload = [
+        {"name": "tags", "in": "query", "type": "array", "items": TEXT, "collectionFormat": "pipes"},
+        {"name": "photo", "in": "formData", "type": "file", "required": True},
+    ]
+    put = [
+        {"name": "beds", "in": "body", "schema": {"type": "array", "items": {"$ref": "#/definitions/Bed"}}}
+    ]
+    item = {
+        "post": {"operationId": "upload", "parameters": upload},
+        "put": {"operationId": "put", "parameters": put},
+    }
+    functions = imported({"swagger": "2.0", "paths": {"/beds": item}, "definitions": {"Bed": obj(a=TEXT)}})
+    source = functions["garden.upload"]["x-toolsearch"]["source"]
+    assert source["content_type"] == "multipart/form-data"
+    assert source["arguments"] == {
+        "tags": {"in": "query", "style": "pipeDelimited", "explode": False},
+        "photo": {"in": "body", "file": True},
+    }
+    assert functions["garden.put"]["parameters"] == obj(
+        body={"type": "array", "items": {"$ref": "#/$defs/Bed"}}
+    ) | {"$defs": {"Bed": obj(a=TEXT)}}
+
+
+def test_a_broken_reference_refuses_its_operation_at_its_line(cli, save):
+    text = """openapi: 3.1.0
+paths:
+  /a:
+    get:
+      parameters:
+        - $ref: other.yaml#/Limit
+    put:
+      requestBody: {$ref: '#/components/requestBodies/Loop'}
+    post: {operationId: fine}
+components:
+  requestBodies:
+    Loop: {$ref: '#/components/requestBodies/Loop'}
+"""
+    result = cli("import", path := save("api.yaml", text), "--skip-invalid")
+    assert list(by_path(json.loads(result.out))) == ["api.fine"]
+    assert f"{path}:6:" in result.err and f"{path}:12:" in result.err
+    assert cli("lint", path).code == 1
