@@ -118,7 +118,9 @@ def entries_of(
 ) -> list[Json]:
     """The reverse of `functions_of`."""
     return [
-        namespace.entry | {"tools": [render(member) for member in members]} if namespace else render(members[0])
+        namespace.entry | {"tools": [render(member) for member in members]}
+        if namespace
+        else render(members[0])
         for namespace, members in grouped(functions)
     ]
 

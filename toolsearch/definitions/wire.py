@@ -17,28 +17,36 @@ class Filters(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    namespaces: list[str] | None = Field(None, description="Only members of these namespaces.")
-    only: list[str] | None = Field(None, description="Only these paths.")
-    read_only: bool = Field(False, description="Only functions that are marked as changing nothing.")
+    namespaces: list[str] | None = Field(default=None, description="Only members of these namespaces.")
+    only: list[str] | None = Field(default=None, description="Only these paths.")
+    read_only: bool = Field(default=False, description="Only functions that are marked as changing nothing.")
     callers: list[Caller] = Field(
-        list(DIRECT),  # type: ignore[arg-type]
+        default=list(DIRECT),  # type: ignore[arg-type]
         min_length=1,
         description="A function needs one of these in its `allowed_callers`.",
     )
-    flat: bool = Field(False, description="Top-level functions under flat names, with no namespaces.")
+    flat: bool = Field(default=False, description="Top-level functions under flat names, with no namespaces.")
 
 
 class Options(Filters):
     model_config = ConfigDict(strict=True)
 
-    limit: int = Field(DEFAULT_LIMIT, ge=1, le=MAX_LIMIT, description="Most functions in an answer.")
-    max_tokens: int = Field(8000, ge=1, description="Met with fewer functions; the best is always sent.")
-    min_score: float | None = Field(
-        None, ge=0, le=1, description="Replaces the automatic cut and the no-match rule; 0 fills the limit."
+    limit: int = Field(default=DEFAULT_LIMIT, ge=1, le=MAX_LIMIT, description="Most functions in an answer.")
+    max_tokens: int = Field(
+        default=8000, ge=1, description="Met with fewer functions; the best is always sent."
     )
-    loaded: list[str] = Field([], description="Paths or flat names that the conversation has already.")
+    min_score: float | None = Field(
+        default=None,
+        ge=0,
+        le=1,
+        description="Replaces the automatic cut and the no-match rule; 0 fills the limit.",
+    )
+    loaded: list[str] = Field(
+        default=[], description="Paths or flat names that the conversation has already."
+    )
     versions: dict[str, str] = Field(
-        {}, description="The version held of each of `loaded`, so that an edited function is sent again."
+        default={},
+        description="The version held of each of `loaded`, so that an edited function is sent again.",
     )
 
 

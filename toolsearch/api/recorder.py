@@ -1,0 +1,57 @@
+"""Takes note of searches without ever making one wait."""
+
+from collections import defaultdict, deque
+
+from toolsearch.api.telemetry import UNRECORDED
+from toolsearch.catalog.access import Access
+from toolsearch.catalog.database import Database, now
+from toolsearch.catalog.search_log import MAX_KEPT_GOAL_CHARS, Search, record
+from toolsearch.errors import ToolsearchError
+from toolsearch.search.snapshot import Answer
+
+_MAX_WAITING = 20_000
+
+
+class Recorder:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._waiting: deque[Search] = deque()
+
+    def note(self, access: Access, answer: Answer, catalog_tokens: int, latency_ms: float) -> None:
+        if len(self._waiting) >= _MAX_WAITING:
+            UNRECORDED.inc()
+            return
+        best = answer.best
+        doubtful = access.project.record_goals and (best is None or answer.weak)
+        self._waiting.append(
+            Search(
+                project_id=access.project.id,
+                grant=access.key.grant,
+                at=now(),
+                latency_ms=latency_ms,
+                loaded=[function.path for function in answer.functions],
+                tokens_sent=answer.tokens,
+                tokens_saved=max(0, catalog_tokens - answer.tokens),
+                doubtful_goals=[goal[:MAX_KEPT_GOAL_CHARS] for goal in answer.wanted.goals]
+                if doubtful
+                else [],
+                best_path=best.function.path if best else None,
+                best_score=best.score if best else None,
+            )
+        )
+
+    def flush(self) -> None:
+        """If the database fails, the searches wait for the next flush."""
+        taken = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        if not taken:
+            return
+        by_project = defaultdict(list)
+        for search in taken:
+            by_project[search.project_id].append(search)
+        try:
+            with self._database.write() as connection:
+                for project_id in sorted(by_project):
+                    record(connection, project_id, by_project[project_id])
+        except ToolsearchError:
+            self._waiting.extendleft(reversed(taken))
+            raise

@@ -1,0 +1,1 @@
+"""Handlers parse, call `catalog` or a snapshot, and return. Their docstrings go in the OpenAPI document."""

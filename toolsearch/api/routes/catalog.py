@@ -1,0 +1,232 @@
+"""Reading and writing a project's catalog, and its history."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from anyio import to_thread
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
+
+from toolsearch.api.bodies import parse, read_body, respond, takes, upload
+from toolsearch.api.guards import PROJECT, ProjectPublisher, service_of
+from toolsearch.catalog import edits, history
+from toolsearch.catalog.access import Access, not_found
+from toolsearch.catalog.publishing import Edit, Extent, Published, Publisher
+from toolsearch.catalog.slots import read_slots
+from toolsearch.definitions.entries import Function, entries_of
+from toolsearch.definitions.files import parse_document
+from toolsearch.definitions.jsontext import Json, dumps
+from toolsearch.lint import check
+
+router = APIRouter(prefix=PROJECT, tags=["catalog"])
+
+_ENTRY: Json = {
+    "type": "object",
+    "required": ["type", "name"],
+    "properties": {
+        "type": {"enum": ["function", "custom", "namespace"]},
+        "name": {"type": "string"},
+        "description": {"type": "string"},
+    },
+}
+_CATALOG: Json = {
+    "type": "object",
+    "required": ["tools"],
+    "properties": {"tools": {"type": "array", "items": _ENTRY}},
+}
+
+
+class Write:
+    """What every write shares: `If-Match`, `wait` and the result."""
+
+    def __init__(self, request: Request, access: Access, if_match: str | None, wait: bool | None) -> None:
+        self._request = request
+        self._service = service = service_of(request)
+        self._wait = wait
+        self.grant = access.key.grant
+        self.limits = service.settings.limits
+        tags = (
+            None
+            if if_match is None
+            else {tag.strip().removeprefix("W/").strip('"') for tag in if_match.split(",")}
+        )
+        matching = None if tags is None or "*" in tags else tags
+        self.publisher = Publisher(
+            service.database, service.queue, access, self.limits.max_functions, matching
+        )
+
+    async def of(self, make_edit: Callable[[], Edit]) -> Response:
+        return await self._result(await self._publish(make_edit))
+
+    async def of_upload(self, make_edit: Callable[[Any], Edit]) -> Response:
+        return await self._result(await self._publish_upload(make_edit))
+
+    def catalog_edit(self, value: Any) -> Edit:
+        """Only a real list can empty a catalog."""
+        if isinstance(value, list):
+            return edits.replace_catalog(self.grant, value, "", self.limits)
+        entries = value.get("tools") if isinstance(value, dict) else None
+        return edits.replace_catalog(self.grant, entries, "/tools", self.limits)
+
+    async def _publish(self, make_edit: Callable[[], Edit]) -> Published:
+        return await to_thread.run_sync(lambda: self.publisher.publish(make_edit()))
+
+    async def _publish_upload(self, make_edit: Callable[[Any], Edit]) -> Published:
+        """The body is let go before the wait for embedding, which can be long."""
+        async with upload(self._request) as body:
+            return await self._publish(lambda: make_edit(parse(body)))
+
+    async def _result(self, published: Published) -> Response:
+        project, paths = published.project, published.paths
+        left = await self._service.wait_for_embedding(
+            project, paths, self._wait, self._request.is_disconnected
+        )
+        result = {
+            "revision": project.revision,
+            **{kind: published.counts[kind] for kind in ("added", "changed", "removed")},
+            "findings": [finding._asdict() for finding in published.findings],
+            "embedding": {"done": len(paths) - left, "total": len(paths)},
+        }
+        return respond(result, 202 if left else 200, _etag(project.revision))
+
+
+async def _write(
+    request: Request,
+    access: ProjectPublisher,
+    if_match: Annotated[str | None, Header(description="The revision's ETag; 412 when it is stale.")] = None,
+    wait: Annotated[bool | None, Query(description="For all of the embedding, or for none of it.")] = None,
+) -> Write:
+    return Write(request, access, if_match, wait)
+
+
+Writing = Annotated[Write, Depends(_write)]
+
+
+def _etag(revision: int) -> dict[str, str]:
+    return {"ETag": f'"{revision}"'}
+
+
+def _read(request: Request, access: Access, extent: Extent, revision: int | None = None) -> list[Function]:
+    with service_of(request).database.read() as connection:
+        return history.read_catalog(
+            connection, access, access.project.revision if revision is None else revision, extent
+        )
+
+
+@router.get("/catalog")
+def get_catalog(request: Request, access: ProjectPublisher, revision: int | None = None) -> Response:
+    """The catalog as it was written, now or at an earlier revision."""
+    entries = entries_of(_read(request, access, access.key.grant.covers, revision))
+    return respond(
+        dumps({"tools": entries}), headers=_etag(access.project.revision if revision is None else revision)
+    )
+
+
+@router.put("/catalog", openapi_extra=takes(_CATALOG))
+async def put_catalog(write: Writing) -> Response:
+    """Replaces all that this key may see."""
+    return await write.of_upload(write.catalog_edit)
+
+
+@router.post("/plan", openapi_extra=takes(_CATALOG))
+async def plan(request: Request, access: ProjectPublisher, write: Writing) -> Response:
+    """What putting this catalog would change. It may be JSON or YAML."""
+
+    def planned(body: bytes) -> bytes:
+        is_yaml = "yaml" in request.headers.get("content-type", "").lower()
+        value = parse_document(body, "catalog.yaml").value if is_yaml else parse(body)
+        changes, findings = write.publisher.plan(write.catalog_edit(value))
+        return dumps(
+            {
+                "revision": access.project.revision,
+                "changes": [change._asdict() for change in changes],
+                "findings": [finding._asdict() for finding in findings],
+                "tools": value if isinstance(value, list) else value["tools"],
+            }
+        )
+
+    async with upload(request) as body:
+        return respond(await to_thread.run_sync(planned, body))
+
+
+@router.get("/findings")
+def findings(request: Request, access: ProjectPublisher) -> Response:
+    """What lint says of the current catalog."""
+    entries = entries_of(_read(request, access, access.key.grant.covers))
+    found = check(entries, limits=service_of(request).settings.limits)
+    return respond(
+        {"findings": [finding._asdict() for finding in found]}, headers=_etag(access.project.revision)
+    )
+
+
+@router.get("/embedding")
+def embedding(request: Request, access: ProjectPublisher) -> Response:
+    """How many functions are embedded. The rest are found by their words meanwhile."""
+    service, project = service_of(request), access.project
+    with service.database.read() as connection:
+        paths = {slot.path for slot in read_slots(connection, project.id, project.revision, access.key.grant)}
+    return respond({"done": len(paths) - service.count_unembedded(project, paths), "total": len(paths)})
+
+
+@router.get("/namespaces/{name}")
+def get_namespace(request: Request, access: ProjectPublisher, name: str) -> Response:
+    entries = entries_of(_read(request, access, edits.namespace_extent(access.key.grant, name)))
+    if not entries:
+        raise not_found("namespace")
+    return respond(dumps(entries[0]), headers=_etag(access.project.revision))
+
+
+@router.put("/namespaces/{name}", openapi_extra=takes(_ENTRY))
+async def put_namespace(write: Writing, name: str) -> Response:
+    """Replaces the namespace and all its members."""
+    return await write.of_upload(lambda entry: edits.put_namespace(write.grant, name, entry, write.limits))
+
+
+@router.delete("/namespaces/{name}")
+async def delete_namespace(write: Writing, name: str) -> Response:
+    return await write.of(lambda: edits.remove("namespace", name, edits.namespace_extent(write.grant, name)))
+
+
+@router.get("/functions/{path}")
+def get_function(request: Request, access: ProjectPublisher, path: str) -> Response:
+    functions = _read(request, access, edits.function_extent(access.key.grant, path))
+    if not functions:
+        raise not_found("function")
+    return respond(functions[0].text, headers=_etag(access.project.revision))
+
+
+@router.put("/functions/{path}", openapi_extra=takes(_ENTRY))
+async def put_function(request: Request, write: Writing, path: str) -> Response:
+    """Adds or replaces one function, at the top level or in a namespace that exists."""
+    body = await read_body(request)
+    return await write.of(lambda: edits.put_function(write.grant, path, parse(body), write.limits))
+
+
+@router.delete("/functions/{path}")
+async def delete_function(write: Writing, path: str) -> Response:
+    """A namespace goes with its last function."""
+    return await write.of(lambda: edits.remove("function", path, edits.function_extent(write.grant, path)))
+
+
+@router.get("/revisions")
+def list_revisions(
+    request: Request,
+    access: ProjectPublisher,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    before: int | None = None,
+) -> Response:
+    """Newest first."""
+    with service_of(request).database.read() as connection:
+        return respond({"revisions": history.list_revisions(connection, access, limit, before)})
+
+
+@router.get("/revisions/{number}")
+def get_revision(request: Request, access: ProjectPublisher, number: int) -> Response:
+    """One revision, with its changes against the one before."""
+    with service_of(request).database.read() as connection:
+        return respond(history.get_revision(connection, access, number))
+
+
+@router.post("/revisions/{number}/restore")
+async def restore(write: Writing, number: int) -> Response:
+    """Makes that revision's content a new revision."""
+    return await write.of(lambda: edits.restore(write.grant, number, write.limits))

@@ -1,0 +1,145 @@
+"""What one worker process holds, and the chores that it runs beside requests."""
+
+import asyncio
+import signal
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from datetime import timedelta
+from functools import partial
+from typing import Any, TypeVar
+
+from anyio import to_thread
+
+from toolsearch.api.embedder import Embedder, queue_for, usable_cores
+from toolsearch.api.recorder import Recorder
+from toolsearch.api.settings import Settings
+from toolsearch.api.snapshots import Snapshots
+from toolsearch.api.telemetry import log_failure
+from toolsearch.catalog.access import Access, Project, authenticate
+from toolsearch.catalog.database import Database, now
+from toolsearch.catalog.search_log import expire
+from toolsearch.errors import ToolsearchError
+from toolsearch.search.encoders.base import Encoder
+
+T = TypeVar("T")
+
+_AUTHENTICATORS = 4
+_ADMIN_THREADS = 12
+
+
+class Service:
+    def __init__(self, settings: Settings, encoder: Encoder | None) -> None:
+        self.settings = settings
+        self.database = Database(settings.database_url, settings.database_timeout_s)
+        self.queue = queue_for(encoder) if encoder else None
+        self.snapshots = Snapshots(self.database, encoder, settings)
+        self.recorder = Recorder(self.database)
+        self.upload_bytes = 0  # Of the catalogs that are being read or written now.
+        self._embedder = Embedder(self.database, encoder, self.queue) if encoder and self.queue else None
+        self._root_key = settings.root_key.get_secret_value() if settings.root_key else None
+        # Pools of their own, so that slow writes never take the threads that searches need.
+        self._authenticators = ThreadPoolExecutor(_AUTHENTICATORS, "authenticate")
+        self._searchers = ThreadPoolExecutor(max(2, usable_cores()), "search")
+        self._second = 0
+        self._searches: Counter[str] = Counter()
+        self._closing = False
+
+    @asynccontextmanager
+    async def running(self, _app: Any) -> AsyncIterator[None]:
+        to_thread.current_default_thread_limiter().total_tokens = _ADMIN_THREADS
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, partial(self._note_closing, signal.getsignal(number)))
+        flush = partial(asyncio.to_thread, self.recorder.flush)
+        chores = [
+            asyncio.create_task(_every(1, "recording searches", flush)),
+            asyncio.create_task(_every(10, "dropping snapshots", self.snapshots.drop_deleted)),
+            asyncio.create_task(_every(600, "expiring", partial(asyncio.to_thread, self._expire))),
+        ]
+        if self._embedder:
+            self._embedder.start()
+        yield
+        for chore in chores:
+            chore.cancel()
+        await _attempt("recording searches", flush)
+        if self._embedder:
+            self._embedder.stop()
+        self.database.engine.dispose()
+
+    async def authenticate(self, secret: str, tenant: str, project: str) -> Access:
+        def look_up() -> Access:
+            with self.database.read() as connection:
+                return authenticate(connection, secret, tenant, project, self._root_key)
+
+        return await asyncio.get_running_loop().run_in_executor(self._authenticators, look_up)
+
+    async def check_database(self) -> None:
+        try:
+            await self.authenticate("", "", "")
+        except ToolsearchError as error:
+            if error.code != "unauthorized":
+                raise
+
+    def admit_search(self, access: Access) -> None:
+        moment = time.monotonic()
+        if int(moment) != self._second:
+            self._second = int(moment)
+            self._searches.clear()
+        self._searches[access.key.id] += 1
+        if self._searches[access.key.id] > self.settings.max_searches_per_s:
+            message = self.settings.past("max_searches_per_s", "This key's number of searches in a second")
+            raise ToolsearchError("rate_limited", message)
+        if self._embedder:
+            self._embedder.searched_at = moment
+
+    async def search(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._searchers, work)
+
+    def count_unembedded(self, project: Project, paths: Collection[str]) -> int:
+        if self.queue is None:
+            return 0
+        with self.database.read() as connection:
+            pending = self.queue.pending(connection, project)
+        return len(paths) if pending is None else sum(path in paths for path in pending)
+
+    async def wait_for_embedding(
+        self, project: Project, paths: Collection[str], wait: bool | None, gone: Callable[[], Awaitable[bool]]
+    ) -> int:
+        """Returns how many of `paths` are still left."""
+        if self._embedder:
+            self._embedder.wake()
+        started = time.monotonic()
+        patience_s = {True: float("inf"), False: 0, None: self.settings.embedding_wait_s}[wait]
+        while left := await to_thread.run_sync(self.count_unembedded, project, paths):
+            waited_s = time.monotonic() - started
+            if waited_s >= patience_s or self._closing or await gone():
+                break
+            await asyncio.sleep(min(0.01 + waited_s / 10 + left / 10_000, 2, patience_s - waited_s))
+        return left
+
+    def _note_closing(self, handler: Any, *arguments: Any) -> None:
+        """Lets a write that waits for embedding answer now, and not hold up the shutdown."""
+        self._closing = True
+        handler(*arguments)
+
+    def _expire(self) -> None:
+        with self.database.write() as connection:
+            expire(connection, now() - timedelta(days=self.settings.insights_days))
+        if self.queue:
+            with self.database.write() as connection:
+                self.queue.retire_others(connection)
+
+
+async def _every(interval_s: float, name: str, chore: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        await _attempt(name, chore)
+        await asyncio.sleep(interval_s)
+
+
+async def _attempt(name: str, chore: Callable[[], Awaitable[None]]) -> None:
+    try:
+        await chore()
+    except Exception as error:
+        log_failure(f"{name} failed", error)
