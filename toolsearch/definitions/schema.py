@@ -1,6 +1,6 @@
 """Walking a JSON Schema, valid or not, and following its references without fetching anything."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -57,11 +57,16 @@ def children(schema: Json) -> list[tuple[Steps, Json]]:
     return found
 
 
-def nodes(top: Node) -> Iterator[Node]:
-    """Parents first. A subschema may be edited when it is yielded: its children are read afterwards."""
+def nodes(top: Node, known: Container[int] = ()) -> Iterator[Node]:
+    """Parents first. A subschema may be edited when it is yielded: its children are read afterwards.
+
+    `known` has the `id` of subschemas to pass over, with all that is inside them.
+    """
     stack = [top]
     while stack:
         node = stack.pop()
+        if known and id(node.schema) in known:
+            continue
         yield node
         if not _NESTING.isdisjoint(node.schema):
             depth = node.depth + 1
@@ -120,7 +125,7 @@ class Schema:
             self._targets[id(node.schema)] = target
             if isinstance(target, dict) and id(target) not in known:
                 top = Node(target, start, tuple(steps_of(pointer)), start.depth + 1)
-                added = [each for each in nodes(top) if id(each.schema) not in known]
+                added = list(nodes(top, known))
                 known.update(id(each.schema) for each in added)
                 self.keywords.update(*[each.schema for each in added])
                 self.nodes += added

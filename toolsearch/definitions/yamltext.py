@@ -139,8 +139,10 @@ class _Builder:
 
     def key(self, event: Any) -> str:
         """Keys are text as written, so `200:` and `null:` are names too."""
-        self.node(event, MAX_DEPTH // 2)
-        source = self.anchors[event.anchor].source if event.anchor else None
+        source = None
+        if not isinstance(event, yaml.CollectionStartEvent):
+            self.node(event, 1)
+            source = self.anchors[event.anchor].source
         if source is None:
             raise YamlError("a key must be text; put it in quotes", event.start_mark)
         return source

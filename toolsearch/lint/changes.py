@@ -101,7 +101,7 @@ def _stated_differences(old: Function, new: Function, was: Json, now: Json) -> D
     for key in ("examples", "requires", "source", "lint"):
         if ours[0].get(key) != ours[1].get(key):
             yield False, f"Its `{key}` changed."
-    max_steps = 5000 + 2 * (len(old.text) + len(new.text))
+    max_steps = 10_000 + 4 * (len(old.text) + len(new.text))
     for key in ("parameters", "output_schema"):
         if was.get(key) is None or now.get(key) is None:
             if was.get(key) != now.get(key):

@@ -86,6 +86,7 @@ class _Run:
         self, limits: Limits, warnings: bool, levels: Levels | None, targets: Sequence[Target]
     ) -> None:
         self.limits = limits
+        self.room = limits.max_functions
         self.targets = targets
         self.allows_fatal = levels is not None
         self.levels = all_warnings() if levels is None else levels
@@ -99,9 +100,13 @@ class _Run:
 
     def listed(self, values: list[Any], prefix: str, namespace: Entry | None) -> list[Entry]:
         deferred = defers_by_default(values)
-        # One past the limit is enough to refuse them.
-        offered = islice(enumerate(values), self.limits.max_functions + 1)
-        return [self.entry(value, f"{prefix}/{index}", namespace, deferred) for index, value in offered]
+        entries = []
+        for index, value in enumerate(values):
+            if self.room < 0:  # One past the limit is enough to refuse them all.
+                break
+            entries.append(entry := self.entry(value, f"{prefix}/{index}", namespace, deferred))
+            self.room -= not entry.members
+        return entries
 
     def entry(self, value: Any, pointer: str, namespace: Entry | None, deferred: bool) -> Entry:
         kind: Any = value.get("type") if isinstance(value, dict) else None
@@ -123,7 +128,7 @@ class _Run:
     def findings_in(self, entries: list[Entry], elsewhere: Sequence[tuple[str, bool]]) -> list[Finding]:
         everything = [each for entry in entries for each in (entry, *entry.members)]
         namespaces = [entry for entry in entries if entry.scope == "namespace"]
-        functions = [entry for entry in everything if entry.scope != "namespace"]
+        functions = [entry for entry in everything if not entry.members]
         if len(functions) + len(elsewhere) > self.limits.max_functions:
             self.check_catalog(Catalog([], functions, elsewhere, self.limits), [RULES["catalog-too-large"]])
             return self.findings
@@ -166,7 +171,10 @@ class _Run:
         entry.schemas.clear()
 
     def apply(self, scope: Scope, entry: Entry, subject: Any, base: str = "") -> None:
+        too_large = entry.size_bytes > self.limits.max_function_bytes
         for rule in self.rules.get(scope, ()):
+            if too_large and rule.severity == "warning":
+                continue
             faults = rule.check(subject)
             for first in faults:
                 self.report(rule, entry, base, iter([first, *islice(faults, MAX_REPEATS)]))

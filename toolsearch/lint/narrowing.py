@@ -6,8 +6,9 @@ respelling a union is no difference. What cannot be decided, such as one pattern
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from toolsearch.definitions.jsontext import Json
@@ -30,6 +31,7 @@ _OPAQUE = {
     "object": ("propertyNames", "patternProperties", "dependentRequired", "dependentSchemas"),
 }
 _ALWAYS_OPAQUE = ("not", "if", "then", "else", "unevaluatedProperties")
+_BARE = {"$ref", "description", "title", "default"}
 MAX_LOSSES = 200
 
 Parts = tuple[Any, ...]  # Subschemas that all apply.
@@ -58,8 +60,20 @@ def _key(value: Any) -> str:
     )
 
 
+def _tag(schema: Any) -> Any:
+    return schema.get("const", schema.get("enum", [None])[:1]) if isinstance(schema, dict) else None
+
+
 def _type_of(value: Any) -> str:
     return "integer" if isinstance(value, float) and value.is_integer() else _TYPE_OF.get(type(value), "null")
+
+
+def _followed(schema: Schema, parts: Parts) -> Parts:
+    """With each bare reference replaced by its target, so that a shared definition is compared once."""
+    return tuple(
+        schema.target(part) if isinstance(part, dict) and "$ref" in part and part.keys() <= _BARE else part
+        for part in parts
+    )
 
 
 class _Alternative:
@@ -103,6 +117,11 @@ class _Alternative:
     def required(self) -> dict[str, None]:
         return dict.fromkeys(name for part in self.parts for name in required_of(part))
 
+    @property
+    def outline(self) -> Hashable:
+        """Its property names and tags, by which the branches of a union usually differ."""
+        return frozenset((name, _key(_tag(parts[0]))) for name, parts in self.properties.items())
+
     def bound(self, kind: str, keyword: str, exclusive: str, sign: int) -> tuple[float, bool]:
         """The tightest one, and whether it is exclusive, in a form where greater is tighter."""
         bounds = [(sign * each, False) for each in self.stated(keyword)]
@@ -125,6 +144,27 @@ class _Alternative:
         return all((bound[2] * size, False) >= self.bound(kind, *bound) for bound in _BOUNDS.get(kind, ()))
 
 
+class _Offer:
+    """The new schema's alternatives, indexed so that a long union is not tried branch by branch."""
+
+    def __init__(self, alternatives: list[_Alternative]) -> None:
+        self.types = {kind for each in alternatives for kind in each.types}
+        self.unlisted = [each for each in alternatives if each.values is None]
+        self.listing: dict[str, list[_Alternative]] = {}
+        for each in alternatives:
+            for key in each.values or ():
+                self.listing.setdefault(key, []).append(each)
+
+    @cached_property
+    def by_outline(self) -> dict[Hashable, _Alternative]:
+        return {each.outline: each for each in self.unlisted}
+
+    def candidates(self, kind: str, old: _Alternative) -> Iterator[_Alternative]:
+        """Those that take any value of that type, the likeliest first."""
+        twin = self.by_outline.get(old.outline) if len(self.unlisted) > 2 else None
+        return (each for each in chain([twin] if twin else [], self.unlisted) if kind in each.types)
+
+
 class _Comparison:
     def __init__(self, old: Schema, new: Schema, max_steps: int) -> None:
         self.old, self.new = old, new
@@ -140,11 +180,12 @@ class _Comparison:
         self.spend()
         if all(part is True for part in new):
             return []
+        old, new = _followed(self.old, old), _followed(self.new, new)
         pair = (frozenset(map(id, old)), frozenset(map(id, new)))
         if pair not in self.known:
             self.known[pair] = []  # Meeting the pair again, inside itself, adds nothing.
             found: dict[tuple[str, str], list[Any]] = {}
-            offered = self.alternatives(self.new, new)
+            offered = _Offer(self.alternatives(self.new, new))
             for alternative in self.alternatives(self.old, old):
                 for where, kind, detail in self.uncovered(alternative, offered):
                     self.spend(1 + len(detail))
@@ -162,6 +203,7 @@ class _Comparison:
         while stack:
             taken, choices = stack.pop()
             if not choices:
+                self.spend(sum(len(part.get(key, ())) for part in taken for key in ("enum", "properties")))
                 found.append(_Alternative(taken))
                 continue
             for part in reversed(choices[0]):
@@ -175,46 +217,42 @@ class _Comparison:
                     stack.append(((*taken, part), inner + choices[1:]))
         return found
 
-    def uncovered(self, old: _Alternative, offered: list[_Alternative]) -> Iterator[Loss]:
-        self.spend(len(offered))
+    def uncovered(self, old: _Alternative, offered: _Offer) -> Iterator[Loss]:
         if old.values is not None:
             yield from self.lost_values(old, old.values, offered)
             return
         for kind in old.types:
-            candidates = [new for new in offered if kind in new.types]
-            if kind == "integer" and "number" in old.types and any("number" in c.types for c in candidates):
+            if kind == "integer" and "number" in old.types and "number" in offered.types:
                 continue
-            unlisted = [new for new in candidates if new.values is None]
-            if not candidates:
+            self.spend(len(offered.unlisted) // 16)
+            if kind not in offered.types:
                 yield Loss("", "type", (kind,))
             elif kind in ("boolean", "null"):
                 every: Json = {"null": None} if kind == "null" else {"true": True, "false": False}
-                yield from self.lost_values(old, every, candidates)
-            elif not unlisted:
-                yield Loss("", "rule", ("enum",))
+                yield from self.lost_values(old, every, offered)
             else:
-                yield from self.fewest(self.within(kind, old, new) for new in unlisted)
+                attempts = (self.within(kind, old, new) for new in offered.candidates(kind, old))
+                yield from self.fewest(attempts, Loss("", "rule", ("enum",)))
 
-    def lost_values(self, old: _Alternative, values: Json, offered: list[_Alternative]) -> Iterator[Loss]:
+    def lost_values(self, old: _Alternative, values: Json, offered: _Offer) -> Iterator[Loss]:
         for key, value in values.items():
-            self.spend(1 + len(offered) // 16)
+            near = offered.listing.get(key, []) + offered.unlisted
+            self.spend(len(near))
             if not old.admits(key, value):
                 continue
             kind = _type_of(value)
-            if admitting := [new for new in offered if new.admits(key, value)]:
-                compare = self.within if isinstance(value, list | dict) else self.new_rules
-                yield from self.fewest(compare(kind, old, new) for new in admitting)
-            else:
-                yield Loss("", "values", (value,))
+            compare = self.within if isinstance(value, list | dict) else self.new_rules
+            attempts = (compare(kind, old, new) for new in near if new.admits(key, value))
+            yield from self.fewest(attempts, Loss("", "values", (value,)))
 
-    def fewest(self, attempts: Iterator[Iterator[Loss]]) -> list[Loss]:
-        """The losses against the branch of a union that fits best."""
+    def fewest(self, attempts: Iterator[Iterator[Loss]], otherwise: Loss) -> list[Loss]:
+        """The losses against the branch of a union that fits best, or `otherwise` if there is none to try."""
         tried = []
         for attempt in attempts:
             tried.append(list(attempt))
             if not tried[-1]:
                 break
-        return min(tried, key=len)
+        return min(tried, key=len, default=[otherwise])
 
     def new_rules(self, kind: str, old: _Alternative, new: _Alternative) -> Iterator[Loss]:
         for keyword in (*_OPAQUE.get(kind, ()), *_ALWAYS_OPAQUE):

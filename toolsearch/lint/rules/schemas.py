@@ -127,7 +127,7 @@ def invalid_schema(schema: Schema) -> Faults:
     Bad:  {"type": "integer", "minimum": 0, "exclusiveMinimum": true}
     Good: {"type": "integer", "exclusiveMinimum": 0}
     """
-    if all(_metaschema().is_valid(top.schema) for top in schema.tops):
+    if len(schema.tops) == 1 and _metaschema().is_valid(schema.root):
         return
     # One keyword at a time, so that an error never carries, or quotes, the schemas below it.
     for node in schema.nodes:
@@ -141,12 +141,17 @@ def invalid_schema(schema: Schema) -> Faults:
                         message = f'{shown(name)} must be a schema, such as {{"type": "string"}}.'
                         yield node.pointer + pointer_to(keyword, name), message
             else:
-                hint = ' In YAML, write "null" in quotes.' * (keyword == "type" and None in _listed(value))
-                yield node.pointer + pointer_to(keyword), f"`{keyword}` must be {takes}.{hint}"
+                yield (
+                    node.pointer + pointer_to(keyword),
+                    f"`{keyword}` must be {takes}.{_hint(keyword, value)}",
+                )
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+def _hint(keyword: str, value: Any) -> str:
+    if keyword == "type" and None in (value if isinstance(value, list) else [value]):
+        return ' The type of null is "null", in quotes.'
+    quoted = isinstance(value, str) and (value in ("true", "false") or value.lstrip("-")[:1].isdigit())
+    return " Here it is in quotes, which makes it text." if quoted and keyword != "$id" else ""
 
 
 def _emptied(keyword: str, value: Any) -> Any:
