@@ -92,7 +92,8 @@ def revoke(
     """Revoke a key, at once."""
     with connect_tenant(url, key, tenant) as client:
         # Checked here, so that a secret given by mistake never lands in a URL and a proxy's log.
-        if key_id not in {row["id"] for row in client.keys()}:
+        keys = client.keys()
+        if key_id not in {row["id"] for row in keys}:
             raise typer.BadParameter("No key has this id. `toolsearch keys list` shows the ids.")
         client.revoke_key(key_id)
     report({"revoked": key_id}, as_json, f"Revoked {key_id}.")

@@ -63,9 +63,8 @@ def show(
         revision = client.get_revision(number)
     if as_json:
         return print_json(revision)
-    say(
-        f"Revision {number}: {revision['action']}, by {revision['author']}, {local_time(revision['created_at'])}"
-    )
+    when = local_time(revision["created_at"])
+    say(f"Revision {number}: {revision['action']}, by {revision['author']}, {when}")
     rows = (
         (change["path"], change["kind"], "yes" if change["breaking"] else "", change["message"])
         for change in revision["changes"]
