@@ -60,6 +60,10 @@ class Write:
     async def of_upload(self, make_edit: Callable[[Any], Edit]) -> Response:
         return await self._result(await self._publish_upload(make_edit))
 
+    def parse(self, body: bytes) -> Any:
+        is_yaml = "yaml" in self._request.headers.get("content-type", "").lower()
+        return parse_document(body, "body.yaml").value if is_yaml else parse(body)
+
     def catalog_edit(self, value: Any) -> Edit:
         """Only a real list can empty a catalog."""
         if isinstance(value, list):
@@ -73,7 +77,7 @@ class Write:
     async def _publish_upload(self, make_edit: Callable[[Any], Edit]) -> Published:
         """The body is let go before the wait for embedding, which can be long."""
         async with upload(self._request) as body:
-            return await self._publish(lambda: make_edit(parse(body)))
+            return await self._publish(lambda: make_edit(self.parse(body)))
 
     async def _result(self, published: Published) -> Response:
         project, paths = published.project, published.paths
@@ -129,20 +133,15 @@ async def put_catalog(write: Writing) -> Response:
 
 @router.post("/plan", openapi_extra=takes(_CATALOG))
 async def plan(request: Request, access: ProjectPublisher, write: Writing) -> Response:
-    """What putting this catalog would change. It may be JSON or YAML."""
+    """What putting this catalog would change."""
 
-    def planned(body: bytes) -> bytes:
-        is_yaml = "yaml" in request.headers.get("content-type", "").lower()
-        value = parse_document(body, "catalog.yaml").value if is_yaml else parse(body)
-        changes, findings = write.publisher.plan(write.catalog_edit(value))
-        return dumps(
-            {
-                "revision": access.project.revision,
-                "changes": [change._asdict() for change in changes],
-                "findings": [finding._asdict() for finding in findings],
-                "tools": value if isinstance(value, list) else value["tools"],
-            }
-        )
+    def planned(body: bytes) -> Json:
+        changes, findings = write.publisher.plan(write.catalog_edit(write.parse(body)))
+        return {
+            "revision": access.project.revision,
+            "changes": [change._asdict() for change in changes],
+            "findings": [finding._asdict() for finding in findings],
+        }
 
     async with upload(request) as body:
         return respond(await to_thread.run_sync(planned, body))
@@ -198,7 +197,7 @@ def get_function(request: Request, access: ProjectPublisher, path: str) -> Respo
 async def put_function(request: Request, write: Writing, path: str) -> Response:
     """Adds or replaces one function, at the top level or in a namespace that exists."""
     body = await read_body(request)
-    return await write.of(lambda: edits.put_function(write.grant, path, parse(body), write.limits))
+    return await write.of(lambda: edits.put_function(write.grant, path, write.parse(body), write.limits))
 
 
 @router.delete("/functions/{path}")
