@@ -28,7 +28,7 @@ def with_hash(name: str, identity: str) -> str:
 def flat_names(paths: Iterable[str]) -> dict[str, str]:
     """Each path's unique flat name: `namespace__name`, with a hash where that is too long or taken."""
     plain = {path: path.replace(".", "__") for path in paths}
-    uses = Counter(plain.values())
+    uses = Counter([*plain.values(), *{path.partition(".")[0] for path in plain if "." in path}])
     taken = set(uses)
     for path in sorted(p for p, name in plain.items() if len(name) > MAX_NAME_CHARS or uses[name] > 1):
         if "." in path:
