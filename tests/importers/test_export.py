@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
-from tests.support.oracle import refusals
 
 from tests.importers.building import NUMBER, TEXT, function, namespace, obj
+from tests.support.oracle import refusals
 from toolsearch.definitions.schema import properties_of, walk
 from toolsearch.importers.exports import original_input, to_anthropic
 

@@ -73,6 +73,7 @@ def test_a_real_mcp_server_is_called_by_the_original_names():
         ("query", {}, "a&b=c#d", "?p=a%26b%3Dc%23d"),
         ("query", {}, None, ""),
         ("query", {"explode": False}, LIST, "?p=a%20b,c%2Cd"),
+        ("query", {"explode": "false"}, [1, 2], "?p=1,2"),
         ("query", {"explode": False}, MAP, "?p=x,1,y,true"),
         ("query", {"style": "pipeDelimited"}, [1, 2], "?p=1%7C2"),
         ("query", {"style": "spaceDelimited"}, [1, 2], "?p=1%202"),
@@ -140,6 +141,13 @@ def test_arguments_cannot_override_what_the_application_sets(arguments):
         {"parameters": declared}, arguments, headers={"x-team": "ours"}, params={"account": "1"}
     )
     assert (result["error"]["code"], sent) == ("invalid_arguments", [])
+
+
+def test_a_required_argument_that_the_application_sets_has_the_applications_value():
+    declared = [parameter("X-Team", "header", required=True), parameter("v", "query", required=True)]
+    arguments = {"X-Team": "theirs", "v": "1"}
+    _, [request] = call({"parameters": declared}, arguments, headers={"x-team": "ours"}, params={"v": "2"})
+    assert (request.headers["x-team"], request.url.query) == ("ours", b"v=2")
 
 
 def test_the_applications_credentials_go_where_the_operation_takes_them():

@@ -136,3 +136,11 @@ components:
     assert list(by_path(json.loads(result.out))) == ["api.fine"]
     assert f"{path}:6:" in result.err and f"{path}:12:" in result.err
     assert cli("lint", path).code == 1
+
+
+def test_definitions_copied_past_the_catalog_limit_are_refused(cli, save, monkeypatch):
+    monkeypatch.setenv("TOOLSEARCH_MAX_CATALOG_BYTES", "50000")
+    chain = {f"S{index}": obj(next=ref(f"S{(index + 1) % 50}")) for index in range(50)}
+    paths = {f"/{index}": {"put": {"requestBody": body(ref("S0"))}} for index in range(50)}
+    result = cli("import", save("a.json", openapi(paths, schemas=chain)))
+    assert result.code == 2 and "TOOLSEARCH_MAX_CATALOG_BYTES" in result.err

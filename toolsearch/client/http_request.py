@@ -3,7 +3,7 @@
 import base64
 import re
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
@@ -24,7 +24,11 @@ class UnsafeArgument(ValueError):
 
 
 def build_request(
-    client: httpx2.Client | httpx2.AsyncClient, source: Json, arguments: Json, credentials: Mapping[str, str]
+    client: httpx2.Client | httpx2.AsyncClient,
+    source: Json,
+    arguments: Json,
+    required: Collection[str],
+    credentials: Mapping[str, str],
 ) -> httpx2.Request:
     places: Json = source.get("arguments", {})
     if unknown := [name for name in arguments if name not in places]:
@@ -34,6 +38,9 @@ def build_request(
     fields: dict[str, list[Field]] = {"path": [], "query": [], "header": [], "body": [], "payload": []}
     for name, value in arguments.items():
         place = places[name]
+        preset = {"header": client.headers, "query": client.params}.get(place["in"], ())
+        if name in required and place.get("name", name) in preset:
+            continue  # The model cannot leave it out, so the application's value just stands.
         if value is not None or place["in"] in ("body", "payload"):
             fields[place["in"]].append((place.get("name", name), value, place))
 

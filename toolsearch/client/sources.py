@@ -10,6 +10,7 @@ import httpx2
 from toolsearch.client.http_request import UnsafeArgument, build_request
 from toolsearch.definitions.entries import EXTENSION, Function
 from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.schema import required_of
 from toolsearch.errors import ToolsearchError
 
 if TYPE_CHECKING:
@@ -87,7 +88,8 @@ class HttpHandler(_SourceHandler[HttpClient]):
     def __call__(self, function: Function, arguments: Json) -> Json | str | Awaitable[Json | str]:
         source, client = self._require(function)
         try:
-            request = build_request(client, source, arguments, self.credentials)
+            required = required_of(function.entry.get("parameters", {}))
+            request = build_request(client, source, arguments, required, self.credentials)
         except UnsafeArgument as error:
             return _failure("invalid_arguments", str(error))
         if isinstance(client, httpx2.AsyncClient):

@@ -12,6 +12,8 @@ from toolsearch.importers.openapi_arguments import Argument, Body
 from toolsearch.importers.openapi_schemas import Schemas
 from toolsearch.importers.schema_editing import add_description, mapping, sequence
 from toolsearch.importers.translated import Translated
+from toolsearch.lint.registry import limit_named
+from toolsearch.lint.sources import limits_from_environment
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 _PLACES = (
@@ -73,7 +75,8 @@ class _Reader:
     def __init__(self, translated: Translated) -> None:
         self.translated = translated
         self.document: Json = translated.document.value
-        self.schemas = Schemas(self.document)
+        self.limits = limits_from_environment()
+        self.schemas = Schemas(self.document, self.limits.max_function_bytes)
         self.credentials: set[str] = set()
         schemes = mapping(self.document.get("components")).get("securitySchemes")
         declared = mapping(schemes or self.document.get("securityDefinitions")).values()
@@ -122,6 +125,12 @@ class _Reader:
             source["credentials"] = supplied
 
         parameters = self._parameters(named, body)
+        if self.schemas.carried_bytes > self.limits.max_catalog_bytes:
+            limit = limit_named(self.limits, "max_catalog_bytes")
+            raise self.translated.document.error(
+                pointer,
+                f"With the definitions that each reaches, the operations up to here are past {limit}.",
+            )
         origins = {"": pointer, "/name": f"{pointer}/operationId", "/parameters": pointer}
         origins |= {
             "/parameters/properties" + pointer_to(name): argument.origin for name, argument in named.items()
@@ -203,8 +212,10 @@ class _Reader:
         if required := [name for name, a in named.items() if a.required and name not in optional]:
             parameters["required"] = required
         together = [name for name in optional if named[name].required]
-        if needs := {name: others for name in optional if (others := [o for o in together if o != name])}:
-            parameters["dependentRequired"] = needs
+        if together and len(optional) > 1:
+            first, *rest = together
+            needs = {name: [first] for name in optional if name != first}
+            parameters["dependentRequired"] = needs | ({first: rest} if rest else {})
         if definitions := self.schemas.reached(parameters):
             parameters["$defs"] = definitions
         return parameters

@@ -32,7 +32,7 @@ _PLAIN_OBJECT = {"type", "properties", "required", "additionalProperties", "null
 
 _CREDENTIAL = re.compile(
     r"x?((\w*api|access|secret|subscription|\w*subscription)key|(\w*api|\w*access|\w*auth|bearer|bot|\w*csrf|id"
-    r"|private|refresh|\w*security|session|xsrf)token|(api|app|client)secret|secretaccesskey|authorization|jwt)"
+    r"|private|refresh|\w*security|session|xsrf)tokens?|(api|app|client)secret|secretaccesskey|authorization|jwt)"
 )
 _HEADER_CREDENTIAL = re.compile(r"\w*(token|secret|password|auth|authkey|credentials?|signature)")
 _PAGING = re.compile(r"(?i)pag(e|ing|inat)|cursor|continu|next|sync|idempoten")
@@ -75,7 +75,7 @@ def is_credential(argument: Argument, api_keys: set[tuple[str, str]]) -> bool:
 
 def parameter_argument(parameter: Json, pointer: str, schemas: Schemas) -> Argument:
     place = "body" if parameter["in"] == "formData" else parameter["in"]
-    how = {key: parameter[key] for key in ("style", "explode") if isinstance(parameter.get(key), str | bool)}
+    how = _serialisation(parameter)
     if "schema" in parameter:
         schema, origin = parameter["schema"], f"{pointer}/schema"
     elif content := mapping(parameter.get("content")):
@@ -105,9 +105,7 @@ def request_body(body: Json, pointer: str, schemas: Schemas) -> Body | None:
     found = body_of(body, media.get("schema", {}), origin, media_type, schemas)
     for argument in found.arguments:
         encoding = mapping(mapping(media.get("encoding")).get(argument.name))
-        argument.how |= {
-            key: encoding[key] for key in ("style", "explode") if isinstance(encoding.get(key), str | bool)
-        }
+        argument.how |= _serialisation(encoding)
         if is_json(str(encoding.get("contentType"))) and not argument.how:
             argument.how = {"style": "json"}
     return found
@@ -143,6 +141,11 @@ def is_true(flag: Any) -> bool:
     return flag is True or flag == "true"  # Quoted in some published documents.
 
 
+def _serialisation(holder: Json) -> Json:
+    style = {"style": holder["style"]} if isinstance(holder.get("style"), str) else {}
+    return style | ({"explode": is_true(holder["explode"])} if holder.get("explode") is not None else {})
+
+
 def _bare(media_type: str) -> str:
     bare = media_type.partition(";")[0].strip().lower()
     if "*" in bare or not re.fullmatch(r"[\w.+-]+/[\w.+-]+", bare, re.ASCII):
@@ -157,7 +160,7 @@ def _is_plain_object(schema: Any) -> bool:
         and schema.get("type", "object") == "object"
         and isinstance(schema.get("properties", {}), dict)
         and isinstance(schema.get("required", []), list)
-        and schema.get("additionalProperties", True) in (True, False, {})
+        and schema.get("additionalProperties", True) in (True, False, "true", "false", {})
     )
 
 

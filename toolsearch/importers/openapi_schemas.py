@@ -6,10 +6,20 @@ from typing import Any
 from urllib.parse import unquote
 
 from toolsearch.definitions.entries import without
-from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.jsontext import Json, dumps
+from toolsearch.definitions.schema import properties_of
 from toolsearch.importers.naming import renamed
-from toolsearch.importers.schema_editing import ANNOTATIONS, copied, found_at, numeric_bounds, subschemas
+from toolsearch.importers.schema_editing import (
+    ANNOTATIONS,
+    copied,
+    found_at,
+    mapping,
+    numeric_bounds,
+    sequence,
+    subschemas,
+)
 
+_MAX_CONJUNCTS = 64  # Past this, parts are not opened: a long chain would take quadratic time.
 DEFS = "#/$defs/"
 _COMPONENT = re.compile(r"/(?:components/schemas|definitions)/([A-Za-z0-9._-]+)")
 _NOT_FOR_MODELS = ("xml", "externalDocs", "discriminator", "writeOnly", "$schema", "$id", "collectionFormat")
@@ -18,11 +28,14 @@ _NOT_FOR_MODELS = ("xml", "externalDocs", "discriminator", "writeOnly", "$schema
 class Schemas:
     """Each definition is converted once, when an operation first reaches it."""
 
-    def __init__(self, document: Json) -> None:
+    def __init__(self, document: Json, max_function_bytes: int) -> None:
+        self._max_function_bytes = max_function_bytes
+        self.carried_bytes = 0  # Over all operations: each has its own copy.
         self._document = document
         self._before_2020 = not str(document.get("openapi")).startswith(("3.1", "3.2"))
         self.origins: dict[str, str] = {}  # By a definition's name.
-        self._converted: dict[str, tuple[Any, list[str]]] = {}
+        self._read_only: dict[str, bool] = {}  # By reference.
+        self._converted: dict[str, tuple[Any, list[str], int]] = {}
 
     def follow(self, value: Any, pointer: str) -> tuple[Any, str]:
         """What a chain of references ends in. One that is broken or circular is returned as it is."""
@@ -42,6 +55,9 @@ class Schemas:
             if pointer in seen:
                 continue
             seen.add(pointer)
+            if len(seen) > _MAX_CONJUNCTS:
+                yield schema, pointer
+                continue
             if isinstance(schema, dict) and (target := self._target(schema.get("$ref"))):
                 pending.append((found_at(self._document, target), target))
                 schema = {} if self._before_2020 else without(schema, "$ref")
@@ -51,11 +67,15 @@ class Schemas:
             yield schema, pointer
 
     def is_read_only(self, schema: Any) -> bool:
-        parts = self.conjuncts(schema, "?")
-        return any(
-            isinstance(part, dict) and part.get("readOnly") is True
-            for part in (schema, *(p for p, _ in parts))
-        )
+        """Whether it says so itself, or a definition that it stands for does."""
+        if not isinstance(schema, dict) or schema.get("readOnly") is True:
+            return isinstance(schema, dict)
+        if isinstance(reference := schema.get("$ref"), str):
+            if reference not in self._read_only:
+                parts = self.conjuncts({"$ref": reference}, "?")
+                self._read_only[reference] = any(mapping(part).get("readOnly") is True for part, _ in parts)
+            return self._read_only[reference]
+        return any(map(self.is_read_only, sequence(schema.get("allOf"))))
 
     def convert(self, schema: Any) -> Any:
         schema = copied(schema)
@@ -67,16 +87,19 @@ class Schemas:
         return schema
 
     def reached(self, parameters: Json) -> Json:
-        """The `$defs` of converted parameters."""
+        """The `$defs` of converted parameters. It stops once they are too large for any function."""
         definitions: Json = {}
         pending = self._references(parameters)
+        size_bytes = 0
         for name in pending:
-            if name not in definitions:
+            if name not in definitions and size_bytes <= self._max_function_bytes:
                 if name not in self._converted:
                     schema = self.convert(found_at(self._document, self.origins[name]))
-                    self._converted[name] = schema, self._references(schema)
-                definitions[name], references = self._converted[name]
+                    self._converted[name] = schema, self._references(schema), len(dumps({name: schema})) - 1
+                definitions[name], references, own_bytes = self._converted[name]
+                size_bytes += own_bytes
                 pending += references
+        self.carried_bytes += size_bytes
         return definitions
 
     def _references(self, schema: Any) -> list[str]:
@@ -92,22 +115,17 @@ class Schemas:
 
     def _drop_read_only(self, node: Json) -> None:
         """The service sets these: a request leaves them out, even where they are listed as required."""
-        if isinstance(properties := node.get("properties"), dict):
-            node["properties"] = {
-                name: part for name, part in properties.items() if not self.is_read_only(part)
-            }
         if isinstance(required := node.get("required"), list):
-            declared = [node | {"properties": properties}, *(part for part, _ in self.conjuncts(node, "?"))]
-            maps = [
-                part["properties"]
-                for part in declared
-                if isinstance(part, dict) and isinstance(part.get("properties"), dict)
-            ]
+            maps = [properties_of(mapping(part)) for part, _ in self.conjuncts(node, "?")]
             node["required"] = [
                 name
                 for name in required
                 if not any(self.is_read_only(known.get(str(name))) for known in maps)
             ]
+        if properties := properties_of(node):
+            node["properties"] = {
+                name: part for name, part in properties.items() if not self.is_read_only(part)
+            }
 
     def _convert_node(self, node: Json) -> None:
         nullable = node.pop("nullable", False) is True or node.get("x-nullable") is True
