@@ -92,7 +92,10 @@ def test_the_first_start_downloads_and_later_ones_need_no_network(hub, cache, tm
     process = start("fast", stderr=terminal, **env)
     os.close(terminal)
     shown = b""
-    with open(screen, "rb", buffering=0) as lines, suppress(OSError):  # Linux ends a terminal with an error.
+    with (
+        os.fdopen(screen, "rb", buffering=0) as lines,
+        suppress(OSError),
+    ):  # Linux ends a terminal with an error.
         for line in lines:
             shown += line
     first = finish(process)
