@@ -1,7 +1,5 @@
 """Answers a model's `tool_search_call` with the few functions it needs."""
 
-from importlib import import_module
-
 TYPE_CHECKING = False  # Importing `typing` would cost more than all of this module.
 if TYPE_CHECKING:
     from toolsearch.client.catalog_source import handlers_of as handlers_of
@@ -43,6 +41,8 @@ else:
     __all__ = list(_HOMES)
 
     def __getattr__(name: str) -> object:
+        from importlib import import_module
+
         if name not in _HOMES:
             raise AttributeError(f"module 'toolsearch' has no attribute {name!r}")
         return getattr(import_module(f"toolsearch.{_HOMES[name]}"), name)

@@ -56,6 +56,12 @@ class Context:
         return found
 
     @property
+    def text(self):
+        """The model's own items have ids, and an SDK gives their keys back in another order."""
+        items = (json.dumps(item, sort_keys="id" in item) for item in self.items)
+        return "".join([json.dumps([self.body.get("instructions"), self.tools]), *items])
+
+    @property
     def results(self):
         kinds = ("function_call_output", "custom_tool_call_output")
         return [item["output"] for item in self.items if item.get("type") in kinds]
@@ -156,7 +162,7 @@ class ScriptedModel:
     @property
     def prefix_is_stable(self):
         """Whether each request's instructions, tools and items began with the last one's, byte for byte."""
-        texts = [json.dumps([c.body.get("instructions"), c.tools, *c.items])[:-1] for c in self.contexts]
+        texts = [context.text for context in self.contexts]
         return len(texts) > 1 and all(after.startswith(before) for before, after in pairwise(texts))
 
     def _respond(self, body, on_connection):

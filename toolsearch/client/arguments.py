@@ -1,6 +1,8 @@
 """Checks a model's arguments against a function's schema, in words that the model can act on."""
 
-from functools import lru_cache
+import re
+from contextlib import suppress
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
 
@@ -33,6 +35,17 @@ def checked_arguments(function: Function, arguments: Any, *, declared_only: bool
     return checked
 
 
+class _PythonPattern:
+    """The model API takes any pattern that Python compiles, such as one with `\\Z`; JSON Schema does not."""
+
+    def __init__(self, parent_schema: Json, value: Any, schema_path: list[str | int]) -> None:
+        self._pattern = re.compile(value)
+
+    def validate(self, instance: Any) -> None:
+        if isinstance(instance, str) and not self._pattern.search(instance):
+            raise ValueError(f"it does not match {self._pattern.pattern}")
+
+
 @lru_cache(maxsize=512)
 def _validator(definition: bytes, declared_only: bool) -> jsonschema_rs.Validator:
     schema = loads(definition)["parameters"] | {"type": "object"}
@@ -40,8 +53,11 @@ def _validator(definition: bytes, declared_only: bool) -> jsonschema_rs.Validato
         declared = {name: {} for name in schema.get("required") or ()} | (schema.get("properties") or {})
         schema |= {"properties": declared, "unevaluatedProperties": False}
     schema.pop("$schema", None)  # The model API reads every schema as draft 2020-12.
+    build = partial(jsonschema_rs.Draft202012Validator, schema, offline=True, validate_formats=False)
+    with suppress(ValueError, jsonschema_rs.ReferencingError):
+        return build()
     try:
-        return jsonschema_rs.Draft202012Validator(schema, offline=True, validate_formats=False)
+        return build(keywords={"pattern": _PythonPattern})
     except (ValueError, jsonschema_rs.ReferencingError) as error:
         raise RuntimeError(
             f"Its schema cannot be compiled, so no arguments can be checked: {error}"

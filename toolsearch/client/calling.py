@@ -72,7 +72,10 @@ class Runner:
             return await function(*args, **kwargs)
         import asyncio
 
-        return await settled(await asyncio.to_thread(function, *args, **kwargs))
+        async def call() -> Any:  # A coroutine wraps a stray StopIteration, which would hang the future.
+            return function(*args, **kwargs)
+
+        return await settled(await asyncio.to_thread(lambda: finish(call())))
 
 
 async def settled(value: R | Awaitable[R]) -> R:

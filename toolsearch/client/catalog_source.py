@@ -34,10 +34,9 @@ def read_source(source: CatalogSource) -> tuple[Any, dict[str, Handler]]:
         isinstance(source, Mapping) and not {"type", "tools"} & {*source}
     ):
         raise Refused("invalid_request", 'A catalog is a path, {"tools": [...]} or a list.')
-    if isinstance(source, Mapping):
-        items = [source] if "type" in source else source["tools"]
-    else:
-        items = list(source)
+    if isinstance(source, Mapping) and "type" in source:
+        source = [source]
+    items = source["tools"] if isinstance(source, Mapping) else list(source)
     handlers: dict[str, Handler] = {}
     return _entries(items, None, handlers), handlers
 

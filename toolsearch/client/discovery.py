@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple, Unpack, cast
 
 from toolsearch.client.calling import operation
@@ -12,6 +12,7 @@ from toolsearch.client.failures import Refused
 from toolsearch.client.history import (
     FUNCTION_CALLS,
     SEARCH_CALL,
+    Item,
     Versions,
     definitions_in,
     field,
@@ -21,17 +22,18 @@ from toolsearch.client.history import (
     unanswered,
     withdrawn_from,
 )
-from toolsearch.client.options import Filters, Options, checked_filters, filters_of, passes
+from toolsearch.client.options import Filters, Options, aliases, checked_filters, filters_of, passes
 from toolsearch.client.requests import Reply, Request, Sender, encoded, stated
 from toolsearch.definitions.entries import Function, entries_of, functions_of, without
 from toolsearch.definitions.jsontext import Json
-from toolsearch.definitions.limits import MAX_PER_NAMESPACE
-from toolsearch.definitions.names import with_hash
+from toolsearch.definitions.limits import DEFAULT_LIMITS, MAX_PER_NAMESPACE
 
 log = logging.getLogger("toolsearch.client")
 
 _PATH = re.compile(r"[A-Za-z0-9_-]{1,64}(\.[A-Za-z0-9_-]{1,64})?")
 _PATHS_PER_REQUEST = 50  # Keeps a URL within the 8 KiB that proxies commonly allow.
+_MAX_ARGUMENT_BYTES = 2**19  # Half of what the server reads of a body.
+_MAX_LISTED = 50  # An answer holds no more functions than this.
 
 
 class Searched(NamedTuple):
@@ -47,20 +49,20 @@ class Discovery(Sender):
         self._all_definitions: Reply | None = None
 
     @operation
-    async def tools(self, **filters: Unpack[Filters]) -> list[Json]:
+    async def tools(self, **filters: Unpack[Filters]) -> list[Item]:
         """The model request's `tools`: the search declaration, then the eager functions."""
         tools: list[Json] = (await self._json("GET", "P/tools", None, **checked_filters(filters)))["tools"]
         return tools
 
     @operation
-    async def answers(self, history: Iterable[Any], **options: Unpack[Options]) -> list[Json]:
+    async def answers(self, history: Iterable[Any], **options: Unpack[Options]) -> list[Item]:
         """An output for each client-executed `tool_search_call` in `history` that has none yet."""
         return await self._answers(_items(history), options)
 
     @operation
     async def answer(
         self, item: Any, history: Iterable[Any] | None = None, **options: Unpack[Options]
-    ) -> Json:
+    ) -> Item:
         """The output for one call. What `history` has loaded is not sent again."""
         return (await self._tool_search(item, self._held(history), options)).output
 
@@ -89,7 +91,7 @@ class Discovery(Sender):
     @operation
     async def additional_tools(
         self, paths: Iterable[str], history: Iterable[Any] | None = None, **filters: Unpack[Filters]
-    ) -> Json:
+    ) -> Item:
         """An input item that loads these functions or namespaces, and what they require, with no search."""
         from toolsearch.definitions.wire import MAX_LIMIT
 
@@ -98,7 +100,7 @@ class Discovery(Sender):
         loadable = {
             name
             for function in found
-            for name in (*_aliases(function), function.namespace.name if function.namespace else "")
+            for name in (*aliases(function), function.namespace.name if function.namespace else "")
             if not function.eager and passes(function, name, filters)
         }
         if missing := [name for name in names if name not in loadable]:
@@ -184,7 +186,7 @@ class Discovery(Sender):
 
     async def _resolve(self, names: list[str], filters: Filters) -> dict[str, Function]:
         found = await self._functions(names)
-        known = {alias: function for function in found for alias in _aliases(function)}
+        known = {alias: function for function in found for alias in aliases(function)}
         known |= {function.path: function for function in found}  # A path outranks another's flat name.
         return {name: known[name] for name in names if name in known and passes(known[name], name, filters)}
 
@@ -195,15 +197,7 @@ def unavailable(name: str) -> str:
 
 
 def error_text(message: str) -> str:
-    return json.dumps({"error": message}, ensure_ascii=False)
-
-
-def _aliases(function: Function) -> Iterator[str]:
-    """Its path, and the flat names that `names.flat_names` can give it."""
-    yield function.path
-    if function.namespace:
-        plain = function.path.replace(".", "__")
-        yield from (plain, with_hash(plain, function.path))
+    return json.dumps({"error": message}, ensure_ascii=False).encode(errors="replace").decode()
 
 
 def _undeferred(entries: list[Json]) -> list[Json]:
@@ -227,6 +221,15 @@ def _items(history: Iterable[Any]) -> list[Any]:
 
 
 def _sendable(arguments: Any) -> Any:
-    """A model's half surrogate or NaN is not JSON, yet its call must be answered."""
+    """A model's call must be answered even if it holds a half surrogate, a NaN or a runaway goal."""
     text = json.dumps(arguments, ensure_ascii=False, default=str).encode(errors="replace")
-    return json.loads(text, parse_constant=lambda _: None)
+    value = json.loads(text, parse_constant=lambda _: None)
+    return _shortened(value) if len(text) > _MAX_ARGUMENT_BYTES else value
+
+
+def _shortened(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _shortened(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_shortened(item) for item in value[:_MAX_LISTED]]
+    return value[: DEFAULT_LIMITS.max_goal_chars] if isinstance(value, str) else value

@@ -11,7 +11,7 @@ from toolsearch.client.calling import Awaiting, Blocking, NeedsAsync, Runner, op
 from toolsearch.client.catalog_source import Handler
 from toolsearch.client.discovery import Discovery, error_text, log, unavailable
 from toolsearch.client.failures import ToolError
-from toolsearch.client.history import FUNCTION_CALLS, field, path_of, result_item, unanswered
+from toolsearch.client.history import FUNCTION_CALLS, Item, field, path_of, result_item, unanswered
 from toolsearch.client.options import CALLERS, Filters, checked_filters
 from toolsearch.definitions.entries import Function, functions_of
 from toolsearch.definitions.jsontext import Json
@@ -38,7 +38,7 @@ class BaseDispatcher(Runner):
         handlers: Mapping[str, Handler] | None = None,
         *,
         sources: Sequence[Source] = (),
-        own_tools: Iterable[Json] = (),
+        own_tools: Iterable[Item] = (),
         **filters: Unpack[Filters],
     ) -> None:
         """`handlers` are keyed by path and get the arguments as keywords; `sources` are tried after them.
@@ -63,12 +63,12 @@ class BaseDispatcher(Runner):
         return await self._run((await self._find([name])).get(name), name, arguments, caller)
 
     @operation
-    async def result(self, call: Any) -> Json:
+    async def result(self, call: Any) -> Item:
         """The output item for a `function_call` or `custom_tool_call`."""
         return await self._result(call, await self._find([path_of(call)]))
 
     @operation
-    async def results(self, history: Iterable[Any]) -> list[Json]:
+    async def results(self, history: Iterable[Any]) -> list[Item]:
         """An output for each such call in `history` that has none. All are looked up before any runs."""
         calls = [call for call in unanswered(history) if field(call, "type") in FUNCTION_CALLS]
         found = await self._find([path_of(call) for call in calls])

@@ -1,11 +1,14 @@
 """Reads a Responses conversation, whose items are dicts or the SDK's objects."""
 
 from collections.abc import Container, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from toolsearch.definitions.entries import version_of, without
 from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.names import join_path
+
+# A dict that goes to a model's SDK, whose typed dicts would not take a `dict[str, Any]`.
+Item: TypeAlias = Any
 
 SEARCH_CALL = "tool_search_call"
 FUNCTION_CALLS = ("function_call", "custom_tool_call")

@@ -230,8 +230,7 @@ def _query_text(value: Any) -> str:
 
 def _is_ours(response: httpx2.Response) -> bool:
     """A success, and not the page of a proxy's sign-in or of another site."""
-    is_page = response.headers.get("content-type", "").startswith("text/html")
-    return response.status_code == 304 or (response.is_success and not is_page)
+    return response.status_code == 304 or (response.is_success and response.content[:1] in (b"{", b""))
 
 
 def _retry_after_s(response: httpx2.Response) -> float | None:

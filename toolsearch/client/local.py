@@ -1,11 +1,10 @@
 """`LocalCatalog`: the server's answers, from a catalog in this process."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self, TypeVar
-
-from pydantic import BaseModel, ValidationError
+from typing import Self
 
 from toolsearch import lint
 from toolsearch.client.admin import Admin
@@ -14,19 +13,16 @@ from toolsearch.client.catalog_source import CatalogSource, read_source
 from toolsearch.client.discovery import Discovery
 from toolsearch.client.failures import Refused
 from toolsearch.client.requests import Reply, Request, encoded, stated
-from toolsearch.definitions import wire
 from toolsearch.definitions.entries import Function, entries_of, functions_of
 from toolsearch.definitions.jsontext import dumps, loads
+from toolsearch.definitions.limits import DEFAULT_LIMITS
+from toolsearch.definitions.validation import Question, validate
+from toolsearch.definitions.wire import Call, Filters, Options
 from toolsearch.errors import ToolsearchError
 from toolsearch.search.encoders import load_encoder
 from toolsearch.search.snapshot import Snapshot
 
-Model = TypeVar("Model", bound=BaseModel)
-
-
-class _Search(BaseModel):
-    goal: str
-    options: wire.Options
+_NO_OPTIONS = Options.model_validate({})
 
 
 class LocalCatalog(Discovery, Admin, Blocking):
@@ -45,7 +41,8 @@ class LocalCatalog(Discovery, Admin, Blocking):
         `model` is the embedding model, by default TOOLSEARCH_MODEL. Its vectors are cached on disk.
         """
         super().__init__()
-        self._snapshot = Snapshot.local(self._read(source), load_encoder(model), description, progress)
+        with _as_refusals():
+            self._snapshot = Snapshot.local(self._read(source), load_encoder(model), description, progress)
 
     def __repr__(self) -> str:
         return f"<LocalCatalog of {len(self._snapshot.functions)} functions>"
@@ -59,22 +56,34 @@ class LocalCatalog(Discovery, Admin, Blocking):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _read(self, source: CatalogSource) -> Sequence[Function]:
+        if isinstance(source, str | PathLike):
+            return lint.load_functions(Path(source))  # Its errors name the file and line.
+        described, self.handlers = read_source(source)
+        entries = loads(encoded({"tools": described}) or b"")["tools"]  # As a server would get them.
+        lint.require_valid(entries, warnings=False)
+        return list(functions_of(entries))
+
     async def _send(self, request: Request) -> Reply:
+        with _as_refusals():
+            return self._reply(request)
+
+    def _reply(self, request: Request) -> Reply:
         snapshot = self._snapshot
         body = loads(request.body or b"{}")
         match request.method, request.route:
             case "POST", "P/tool_search":
-                call = _validated(wire.Call, body)
-                answer = snapshot.answer(
-                    call.call_id, call.arguments, _validated(wire.Options, body["options"])
-                )
+                call = validate(Call, body)
+                answer = snapshot.answer(call.call_id, call.arguments, call.options or _NO_OPTIONS)
                 headers = {"toolsearch-cut": str(answer.cut), "toolsearch-note": answer.note}
                 return Reply(answer.body, stated(**headers))
             case "POST", "P/search":
-                search = _validated(_Search, body)
-                return Reply(dumps(snapshot.explain(search.goal, search.options)))
+                question = validate(Question, body)
+                if len(question.goal) > (most := DEFAULT_LIMITS.max_goal_chars):
+                    raise Refused("too_large", f"The goal's length is past the limit of {most:,}.")
+                return Reply(dumps(snapshot.explain(question.goal, question.options or _NO_OPTIONS)))
             case "GET", "P/tools":
-                return Reply(snapshot.tools(_validated(wire.Filters, stated(**request.query))))
+                return Reply(snapshot.tools(validate(Filters, stated(**request.query))))
             case "GET", "P/definitions":
                 return Reply(snapshot.definitions(request.query.get("paths")))
             case "GET", "P/catalog" if request.query["revision"] in (None, 1):
@@ -88,21 +97,10 @@ class LocalCatalog(Discovery, Admin, Blocking):
             "with no keys, revisions or insights: make a new one, or use Client.",
         )
 
-    def _read(self, source: CatalogSource) -> Sequence[Function]:
-        try:
-            if isinstance(source, str | PathLike):
-                return lint.load_functions(Path(source))  # Its errors name the file and line.
-            described, self.handlers = read_source(source)
-            entries = loads(encoded({"tools": described}) or b"")["tools"]  # As a server would get them.
-            lint.require_valid(entries, warnings=False)
-            return list(functions_of(entries))
-        except ToolsearchError as error:
-            raise Refused(error.code, error.message, **error.details) from None
 
-
-def _validated(model: type[Model], value: Any) -> Model:
+@contextmanager
+def _as_refusals() -> Iterator[None]:
     try:
-        return model.model_validate(value)
-    except ValidationError as error:
-        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-        raise Refused("invalid_request", "; ".join(faults)) from None
+        yield
+    except ToolsearchError as error:
+        raise Refused(error.code, error.message, **error.details) from None

@@ -7,7 +7,7 @@ from toolsearch.client.calling import Awaiting, Blocking, NeedsAsync, Runner, op
 from toolsearch.client.catalog_source import Handler
 from toolsearch.client.discovery import Discovery
 from toolsearch.client.dispatch import AsyncDispatcher, BaseDispatcher, Dispatcher, Source
-from toolsearch.client.history import FUNCTION_CALLS, SEARCH_CALL, as_input, field, unanswered
+from toolsearch.client.history import FUNCTION_CALLS, SEARCH_CALL, Item, as_input, field, unanswered
 from toolsearch.client.model_link import OnEvent, Turn, forgot_previous, model_link
 from toolsearch.client.options import CALLERS, Options, filters_of
 from toolsearch.definitions.jsontext import Json
@@ -29,7 +29,7 @@ class _Conversation(Runner):
         *,
         sources: Sequence[Source] = (),
         options: Options | None = None,
-        tools: Sequence[Json] = (),
+        tools: Sequence[Item] = (),
         history: list[Any] | None = None,
         max_turns: int = 20,
         replay: bool | None = None,
@@ -45,8 +45,10 @@ class _Conversation(Runner):
         """
         if hasattr(openai, "__aenter__") != isinstance(self, Awaiting):
             raise NeedsAsync("Conversation takes an OpenAI client, and AsyncConversation an AsyncOpenAI.")
-        if "input" in request:
-            raise TypeError("Give input to run(), or earlier items as history=.")
+        if taken := request.keys() & {"input", "conversation"}:
+            raise TypeError(
+                f"The history is kept here, so {sorted(taken)} cannot be set: use history= and run()."
+            )
         self.history: list[Any] = [] if history is None else history
         self._openai = openai
         self._catalog = catalog

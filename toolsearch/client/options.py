@@ -5,6 +5,7 @@ from typing import Literal, TypedDict, cast
 
 from toolsearch.client.failures import Refused
 from toolsearch.definitions.entries import DIRECT, Function, without
+from toolsearch.definitions.names import with_hash
 
 Caller = Literal["direct", "programmatic"]
 CALLERS: tuple[Caller, ...] = ("direct", "programmatic")
@@ -41,13 +42,19 @@ def checked_filters(filters: Filters) -> Filters:
     return filters
 
 
+def aliases(function: Function) -> list[str]:
+    """Its path, and the flat names that `names.flat_names` can give it."""
+    plain = function.path.replace(".", "__")
+    return [function.path, plain, with_hash(plain, function.path)] if function.namespace else [function.path]
+
+
 def passes(function: Function, name: str, filters: Filters) -> bool:
     """Whether a search with these filters could find it. `name` is its path or its flat name."""
     namespace = function.namespace.name if function.namespace else None
     namespaces, only = filters.get("namespaces"), filters.get("only")
     return (
         (namespaces is None or namespace in set(namespaces))
-        and (only is None or not {function.path, name, namespace}.isdisjoint(only))
+        and (only is None or not {*aliases(function), name, namespace}.isdisjoint(only))
         and (function.read_only or not filters.get("read_only"))
         and not set(function.callers).isdisjoint(filters.get("callers") or DIRECT)
     )

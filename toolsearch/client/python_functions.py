@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any
 
 import docstring_parser
-from pydantic import PydanticUndefinedAnnotation, PydanticUserError, TypeAdapter, ValidationError
+from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 
 from toolsearch.client.catalog_source import Entry, PythonFunction
@@ -78,7 +78,7 @@ def _arguments_of(target: Callable[..., Any]) -> tuple[TypeAdapter[Json], Json]:
     try:
         arguments: TypeAdapter[Json] = TypeAdapter(collect, module=target.__module__)  # type: ignore[arg-type]
         schema = arguments.json_schema(schema_generator=_Untitled)
-    except (PydanticUserError, PydanticUndefinedAnnotation) as error:
-        reason = error.message.splitlines()[0]
+    except (PydanticUserError, NameError) as error:
+        reason = str(error).splitlines()[0]
         raise Refused("invalid_catalog", f"{target.__name__} has no JSON schema: {reason}") from None
     return arguments, schema
