@@ -1,24 +1,8 @@
 import json
-from types import SimpleNamespace
 
 import pytest
 
 from tests.importers.building import by_path
-
-
-@pytest.fixture
-def cli(capsys):
-    from toolsearch.cli.main import main
-
-    def run(*args):
-        try:
-            main([str(a) for a in args])
-        except SystemExit as e:
-            code = e.code
-        out, err = capsys.readouterr()
-        return SimpleNamespace(code=code, out=out, err=err)
-
-    return run
 
 
 @pytest.fixture

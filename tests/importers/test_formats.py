@@ -83,3 +83,14 @@ def test_lint_reports_the_authors_faults_at_their_lines_and_nothing_that_is_deri
     bound = {"type": "number", "minimum": 0, "exclusiveMinimum": True, "nullable": True}
     operation = {"tags": ["web / shop"], "parameters": [parameter("n", "query", bound)]}
     assert cli("lint", save("web.json", openapi({"/a.b": {"get": operation, "put": {}}}))).code == 0
+
+
+def test_an_import_registers_and_is_found(cli, save, project):
+    watering = {"operationId": "water", "summary": "Water a garden bed.", "tags": ["beds"]}
+    sources = (
+        save("garden.json", openapi({"/beds": {"post": watering}})),
+        save("shed.json", [tool("rake.leaves")]),
+    )
+    project.publish(json.loads(cli("import", *sources).out)["tools"])
+    hits = project.http.post("/search", json={"goal": "water the garden bed"}).json()["hits"]
+    assert hits[0]["path"] == "beds.water"

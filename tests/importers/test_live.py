@@ -37,8 +37,9 @@ def paged_url():
 
 
 def test_streamable_http_with_pages_and_a_header_that_is_never_written(cli, paged_url):
-    result = cli("import", paged_url, "--header", f"Authorization: Bearer {TOKEN}")
+    result = cli("import", paged_url, "--header", f"Authorization: Bearer {TOKEN}", "-H", "X-Sets: Signed")
     assert originals(result) == ["t0", "t1", "t2", "t3", "t4"]
+    assert "Signed in with [redacted]." in result.out
     assert TOKEN not in result.out + result.err and "127.0.0.1" not in result.out
 
 

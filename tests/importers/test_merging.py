@@ -98,10 +98,11 @@ def test_a_failed_write_loses_nothing_and_leaves_nothing(sync, catalog, monkeypa
 
 def test_a_yaml_catalog_keeps_its_comments(cli, save):
     path = save("catalog.yaml", "# Ours.\ntools:\n  - type: function  # By Ada.\n    name: mine\n")
-    words = ["no", "1e3", "2024-01-02", "null", "a: b\n#c", "0o7", "1_0"]
+    words = ["no", "1e3", "2024-01-02", "null", "a: b\n#c", "0o7", "1_0", "a\x85b", "1:30"]
     for choices in (["x"], words):
         assert (
             cli("import", save("garden.json", [tool("dig", obj(a={"enum": choices}))]), "-o", path).code == 0
         )
+    assert '"no"' in Path(path).read_text()
     assert "# Ours." in Path(path).read_text() and "# By Ada." in Path(path).read_text()
     assert by_path(read_document(Path(path)).value)["garden.dig"]["parameters"] == obj(a={"enum": words})

@@ -32,6 +32,13 @@ REPAIRS = {
         [{"a": ["x", 1], "b": 2}],
         [{"a": [1, 1]}, {"a": ["x", 1, 1]}, {"b": "x"}],
     ),
+    "an older draft's other keywords": (
+        obj(a={"items": [TEXT]}, b={"$ref": "#/definitions/N", "minimum": 5})
+        | {"$schema": "http://json-schema.org/draft-07/schema#", "definitions": {"N": NUMBER}}
+        | {"dependencies": {"a": ["b"]}},
+        [{"a": ["x"], "b": 1}],
+        [{"a": ["x"]}],
+    ),
     "exclusive bounds": (
         obj(a={"minimum": 0, "exclusiveMinimum": True, "maximum": 5, "exclusiveMaximum": False}),
         [{"a": 1}, {"a": 5}],

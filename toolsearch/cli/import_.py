@@ -77,7 +77,9 @@ def import_(
         )
         raise typer.Exit(1)
 
-    before = read_document(output, limits).value if output and merges else {}
+    before = read_document(output, limits).value if output and merges else {"tools": []}
+    if existing != (before if isinstance(before, list) else before["tools"]):
+        raise ToolsearchError("stale_revision", f"{output} changed during the import. Run it again.")
     if not merges or entries != existing:
         write_result(entries if isinstance(before, list) else before | {"tools": entries}, output, merges)
     count = sum(len(entry.get("tools", [entry])) for entry in entries)

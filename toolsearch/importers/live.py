@@ -22,6 +22,8 @@ from toolsearch.importers.servers import Server
 
 _MIN_SECRET_CHARS = 6
 _PUBLIC_HEADERS = {"accept", "content-type", "user-agent"}
+_SECRET_NAME = re.compile(r"(?i)key|token|secret|pass|auth|cookie|credential|session|sig")
+_PLAIN_WORD = re.compile(r"[A-Za-z]{1,11}")
 _LOG_TAIL_CHARS = 400
 
 
@@ -141,21 +143,24 @@ class _Secrets:
 
     def __init__(self, server: Server) -> None:
         url = urlsplit(server.url)
-        headers = [value for name, value in server.headers.items() if name.lower() not in _PUBLIC_HEADERS]
-        credentials = [
-            *headers,
-            *(value.partition(" ")[2] for value in headers),  # The token of "Bearer TOKEN".
-            *(value for _, value in parse_qsl(url.query)),
-            unquote(url.password or url.username or ""),
+        given = [
+            *((name, value) for name, value in server.headers.items() if name.lower() not in _PUBLIC_HEADERS),
             *(
-                value
-                for name, value in server.env.items()
-                if re.search("(?i)key|token|secret|pass|auth", name)
+                (name, value.partition(" ")[2])
+                for name, value in server.headers.items()
+                if "auth" in name.lower()
             ),
-            *re.findall(r"(?i)--?[\w-]*(?:key|token|secret|password)[= ](\S+)", " ".join(server.command)),
+            *parse_qsl(url.query),
+            ("password", unquote(url.password or url.username or "")),
+            *server.env.items(),
+            *server.expanded.items(),
         ]
-        self._credentials = _any_of(credentials)
-        self._all = _any_of([*credentials, *server.env.values(), *server.expanded])
+        flags = re.findall(r"--?([\w-]+)[= ](\S+)", " ".join(server.command))
+        credentials = {value for name, value in given + flags if _SECRET_NAME.search(name)}
+        # With TOOLSETS=issues, "issues" in a description is the server's own word.
+        distinctive = {value for _, value in given + flags if not _PLAIN_WORD.fullmatch(value)}
+        self._credentials = _any_of(credentials & distinctive)
+        self._all = _any_of(credentials | (distinctive & {value for _, value in given}))
 
     def hide(self, text: str) -> str:
         return self._all.sub("[redacted]", text)
@@ -168,7 +173,7 @@ class _Secrets:
             return [self.scrub(item, pattern) for item in value]
         if not isinstance(value, dict):
             return value
-        # A setting such as MODE=preview must not break a name or a choice that happens to hold the word.
+        # A setting such as REGION=eu-west-1 must not break a name or a choice that holds it.
         return {
             self._credentials.sub("[redacted]", key): self.scrub(
                 item, self._credentials if _is_structure(key, item) else self._all

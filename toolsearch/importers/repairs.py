@@ -191,6 +191,8 @@ def _repair(item: Item, limits: Limits) -> Iterator[str]:
     yield from _drop_unknown_keys(entry)
     if entry["type"] != "function":
         return
+    if entry.get("parameters") == []:  # How PHP writes an empty object.
+        entry["parameters"] = {}
 
     faulty = {
         e.pointer.split("/")[1] for e in _errors(item, limits) if e.pointer and not _only_when_strict(e)

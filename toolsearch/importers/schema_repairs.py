@@ -40,6 +40,9 @@ _QUOTED = re.compile(
     r"=-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?"
     r"|(required|additionalProperties|uniqueItems|exclusiveM(in|ax)imum|deprecated|readOnly)=(true|false)"
 )
+_BOUND_RESTATED = "Restated a boolean exclusive bound as draft 2020-12 does."
+_TUPLE_RESTATED = "Moved the list in `items` to `prefixItems`."
+_DEPENDENT = ("dependentSchemas", "dependentRequired")
 _NAMED_GROUP = re.compile(r"(\\.|\[(?:\\.|[^\]\\])*+\])|\(\?<\w+>")
 
 
@@ -65,11 +68,26 @@ def repair_schema(root: Json, needs_items: bool) -> list[tuple[str, str]]:
                 )
                 changes.append((node.pointer, "The array takes items of any kind, and now says so."))
         changes += _undo_inversions(schema, loosened)
-    # An old draft's name would make a validator misread the new keywords.
-    if changes and "$schema" in root and "2020-12" not in str(root["$schema"]):
-        del root["$schema"]
-        changes.append(("", "Removed `$schema`: the schema is now draft 2020-12."))
+        if any(message in (_BOUND_RESTATED, _TUPLE_RESTATED) for _, message in changes):
+            changes += _leave_older_draft(schema)
     return changes
+
+
+def _leave_older_draft(schema: Schema) -> Iterator[tuple[str, str]]:
+    """Its name would make a validator misread the new keywords, and without it two others change meaning."""
+    if "draft-0" not in str(schema.root.get("$schema")):
+        return
+    del schema.root["$schema"]
+    yield "", "Removed `$schema`: the schema is now draft 2020-12."
+    for node in schema.having("dependencies"):
+        if isinstance(node.schema["dependencies"], dict) and not node.schema.keys() & _DEPENDENT:
+            for name, needs in node.schema.pop("dependencies").items():
+                node.schema.setdefault(_DEPENDENT[isinstance(needs, list)], {})[name] = needs
+            yield node.pointer, "Restated `dependencies` as draft 2020-12 does."
+    for node in (node for node in schema.having("$ref") if node.parent):
+        for keyword in [key for key in node.schema if key not in {*ANNOTATIONS, *DEFINITIONS, "$ref"}]:
+            del node.schema[keyword]
+            yield node.pointer, f"Removed `{keyword}`, which the older draft ignores beside `$ref`."
 
 
 def _stands_alone(schema: Json) -> bool:
@@ -164,12 +182,12 @@ def _lift_required(node: Node) -> Iterator[str]:
 def _older_drafts(node: Node) -> Iterator[str]:
     schema = node.schema
     if numeric_bounds(schema):
-        yield "Restated a boolean exclusive bound as draft 2020-12 does."
+        yield _BOUND_RESTATED
     if isinstance(schema.get("items"), list) and "prefixItems" not in schema:
         schema["prefixItems"] = schema["items"]
         rest = schema.pop("additionalItems", {})
         schema["items"] = {} if rest is True else rest
-        yield "Moved the list in `items` to `prefixItems`."
+        yield _TUPLE_RESTATED
 
 
 def _named_groups(node: Node) -> Iterator[str]:

@@ -24,7 +24,7 @@ class Server:
     command: tuple[str, ...] = ()
     env: dict[str, str] = field(default_factory=dict)
     cwd: str | None = None
-    expanded: tuple[str, ...] = ()  # Values taken from our environment.
+    expanded: dict[str, str] = field(default_factory=dict)  # What was taken from our environment.
 
     @classmethod
     def at(cls, url: str, headers: Iterable[str]) -> Self:
@@ -49,11 +49,11 @@ class Server:
     @classmethod
     def configured(cls, shown: str, entry: Any) -> Self:
         """From one entry of a config file, with `${NAME}` and `${NAME:-default}` filled in."""
-        expanded: list[str] = []
+        expanded: dict[str, str] = {}
 
         def fill(match: re.Match[str]) -> str:
             if match[1] in os.environ:
-                expanded.append(os.environ[match[1]])
+                expanded[match[1]] = os.environ[match[1]]
             elif match[2] is None:
                 raise _refused(f"{shown} needs the environment variable {match[1]}, which is not set.")
             return os.environ.get(match[1], match[2])
@@ -70,7 +70,7 @@ class Server:
             command = tuple(map(text, [entry["command"], *part("args", list)]))
             env = {name: text(value) for name, value in part("env", dict).items()}
             cwd = text(entry["cwd"]) if entry.get("cwd") else None
-            return cls(shown, command=command, env=env, cwd=cwd, expanded=tuple(expanded))
+            return cls(shown, command=command, env=env, cwd=cwd, expanded=expanded)
         if not isinstance(entry, dict) or not (
             url := entry.get("url") or entry.get("serverUrl") or entry.get("httpUrl")
         ):
@@ -78,7 +78,7 @@ class Server:
         url = text(url)
         _host(url, shown)
         headers = _headers((f"{name}: {text(value)}" for name, value in part("headers", dict).items()), shown)
-        return cls(shown, url, headers, sse=entry.get("type") == "sse", expanded=tuple(expanded))
+        return cls(shown, url, headers, sse=entry.get("type") == "sse", expanded=expanded)
 
 
 def configured_servers(config: Any) -> Json | None:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shutil
 import sys
 import uuid
@@ -10,6 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from toolsearch.errors import ToolsearchError
+
+# What YAML 1.1 readers take for a boolean, a number or a line break, unless it is quoted.
+_MISREAD = re.compile(r"(?i)\A(y|n|yes|no|on|off|[-+]?\d[\d:._]*)\Z|[\x85\u2028\u2029]")
 
 
 def write_result(value: Any, path: Path | None, keep_comments: bool = False) -> None:
@@ -51,8 +55,17 @@ def _replace(path: Path, data: bytes) -> None:
 
 def _yaml(value: Any, before: str) -> bytes:
     from ruamel.yaml import YAML
+    from ruamel.yaml.representer import RoundTripRepresenter
 
+    class Representer(RoundTripRepresenter):
+        def text(self, text: str) -> Any:
+            return self.represent_scalar(
+                "tag:yaml.org,2002:str", text, '"' if _MISREAD.search(text) else None
+            )
+
+    Representer.add_representer(str, Representer.text)
     yaml = YAML()
+    yaml.Representer = Representer
     yaml.preserve_quotes = True
     yaml.width = 2**20  # Folded lines make poor diffs.
     yaml.indent(mapping=2, sequence=4, offset=2)
