@@ -89,7 +89,8 @@ def filled_in(entry: Json, deferred: bool = True) -> Json:
     """The entry with what the model API needs stated. The SDKs write null for what is left out."""
     defaults: Json = {"defer_loading": deferred}
     if entry["type"] == "function":
-        defaults = {"parameters": {"type": "object", "properties": {}}, "strict": False} | defaults
+        closed: Json = {"required": [], "additionalProperties": False} if entry.get("strict") else {}
+        defaults = {"parameters": {"type": "object", "properties": {}, **closed}, "strict": False} | defaults
     return entry | {key: value for key, value in defaults.items() if entry.get(key) is None}
 
 
