@@ -37,7 +37,9 @@ def metrics_text() -> bytes:
 
 def log(level: str, event: str, **fields: Any) -> None:
     """One JSON line on standard error. It is on every request's path, where `logging` costs ten times as much."""
-    line = json.dumps({"time": round(time.time(), 3), "level": level, "event": event, **fields})
+    line = json.dumps(
+        {"time": round(time.time(), 3), "level": level, "event": event, "pid": os.getpid(), **fields}
+    )
     try:
         sys.stderr.write(line + "\n")
     except OSError:  # A full disk must not fail the request too.
