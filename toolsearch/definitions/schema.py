@@ -118,7 +118,7 @@ class Schema:
         known = {id(node.schema) for node in self.nodes}
         for node in self.nodes:  # It grows as we go.
             reference = node.schema.get("$ref")
-            found = self._find(node, reference) if isinstance(reference, str) else None
+            found = self._find(node, reference) if reference and isinstance(reference, str) else None
             if found is None:
                 continue
             start, pointer, target = found

@@ -123,6 +123,8 @@ def _schema_differences(key: str, old: Schema, new: Schema, max_steps: int) -> D
     removed, added = ({loss.where for loss in each if loss.kind == "absent"} for each in (narrowed, widened))
     demanded = {loss.where for loss in narrowed if loss.kind == "required"}
     for loss in narrowed:
+        if not arguments and loss.kind == "required" and loss.where in added:
+            continue
         new_and_required = arguments and loss.kind == "required" and loss.where in added
         wording = "{it} was added, and is required." if new_and_required else wordings[loss.kind][0]
         yield arguments or loss.kind == "absent", _worded(wording, loss, arguments)

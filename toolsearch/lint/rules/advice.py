@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 
-from toolsearch.definitions.entries import EXTENSION
+from toolsearch.definitions.entries import EXTENSION, without
 from toolsearch.definitions.jsontext import Json, dumps, estimate_tokens
 from toolsearch.definitions.limits import MAX_PER_NAMESPACE
 from toolsearch.definitions.names import split_path
@@ -17,7 +17,9 @@ from toolsearch.lint.rules.entries import RESERVED
 LARGE_TOKENS = 2000  # A quarter of an answer's default budget.
 
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-~。、，]+")
-_FILLER = frozenset({"a", "an", "the", "this", "tool", "function"})
+_FILLER = frozenset(
+    {"a", "an", "the", "this", "tool", "function", "given", "specific", "specified", "provided"}
+)
 
 
 @rule("large-namespace", "warning", "catalog")
@@ -77,9 +79,9 @@ def _described(schema: Schema, argument: Json | bool) -> bool:
 def indistinct_functions(catalog: Catalog) -> CatalogFaults:
     """Two functions cannot be told apart by what search and the model read.
 
-    Their descriptions have the same words, whatever the case and punctuation, or they are in one namespace
-    and their names differ only in case, `_` and `-`. Functions whose namespaces are described differently
-    are not compared.
+    Their descriptions have the same words, less case, punctuation, plurals and filler, or they are in one
+    namespace and their names differ only in case, `_` and `-`. Functions whose namespaces are described
+    differently are not compared.
 
     Bad:  [{"name": "find", "description": "Find a user."}, {"name": "get", "description": "find user"}]
     Good: [{"name": "find", "description": "Find a user."}, {"name": "get", "description": "Find a team."}]
@@ -95,7 +97,13 @@ def indistinct_functions(catalog: Catalog) -> CatalogFaults:
 
 
 def _words(text: str) -> str:
-    return " ".join([word for word in _WORD.findall(text.casefold()) if word not in _FILLER])
+    return " ".join(
+        [
+            word.removesuffix("s") if len(word) > 3 else word
+            for word in _WORD.findall(text.casefold())
+            if word not in _FILLER
+        ]
+    )
 
 
 def _repeats(
@@ -114,7 +122,7 @@ def _repeats(
 def large_definition(entry: Entry) -> Faults:
     """A definition is over 2,000 tokens, a quarter of an answer's default budget, and crowds out others."""
     if estimate_tokens(entry.size_bytes) > LARGE_TOKENS:
-        tokens = estimate_tokens(entry.size_bytes - len(dumps(entry.ours)))
+        tokens = estimate_tokens(len(dumps(without(entry.value, EXTENSION))))
         if tokens > LARGE_TOKENS:
             yield (
                 "",

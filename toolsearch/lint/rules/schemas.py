@@ -202,7 +202,7 @@ def unresolved_ref(schema: Schema) -> Faults:
     for node in schema.having("$ref"):
         if isinstance(reference := node.schema["$ref"], str) and schema.target(node.schema) is None:
             # An address can hold credentials.
-            named = shown(reference) if reference.startswith("#") else "to another document"
+            named = shown(reference) if reference[:1] in "#" else "to another document"
             advice = "Put its definition under `$defs`, and point to that."
             yield f"{node.pointer}/$ref", f"The reference {named} does not resolve in this schema. {advice}"
 

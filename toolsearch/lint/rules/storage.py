@@ -9,9 +9,9 @@ from toolsearch.errors import ToolsearchError
 from toolsearch.lint.findings import kind_of
 from toolsearch.lint.registry import ENTRY, Catalog, CatalogFaults, Entry, Faults, limit_named, rule
 
-# The JSON reader takes 201 levels; the rest is left for the catalogs, items and requests around an entry.
+# The JSON reader takes 200 levels; the rest is left for the catalogs, items and requests around an entry.
 MAX_DATA_DEPTH = 180
-_MARGIN = 201 - MAX_DATA_DEPTH
+_MARGIN = 200 - MAX_DATA_DEPTH
 
 
 def stored_form(value: Json) -> tuple[bytes, Json | None]:
