@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -51,6 +52,8 @@ def main() -> None:
     given.work.mkdir(parents=True, exist_ok=True)
     peer_python = str(Path(given.peer_python).absolute())
     bench = Bench(Inputs(given.data), given.work.absolute(), peer_python, given.model, given.scale)
+    if os.getloadavg()[0] > 1:
+        print("The machine is busy, which slows PyTorch's threads most and flatters us.", file=sys.stderr)
     print("| What | toolsearch | Compared with | Ratio | Target |\n|---|--:|--:|--:|---|")
     figures = []
     for row in given.rows:

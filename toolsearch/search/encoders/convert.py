@@ -30,6 +30,7 @@ Converted = tuple[onnx.ModelProto, NDArray[np.float16]]
 
 def convert(folder: Path, precision: Precision) -> Converted:
     """A graph whose first output is the token states to average, and the input table."""
+    _refuse_other_steps(folder)
     first_only = _pools_first_token(folder)
     weights = weights_file(folder)
     if weights.name == WEIGHTS:
@@ -41,13 +42,18 @@ def _settings(folder: Path, name: str) -> Any:
     return json.loads((folder / name).read_bytes()) if (folder / name).is_file() else {}
 
 
-def _pools_first_token(folder: Path) -> bool:
-    """Also refuses every other step around the model, since skipping one would give other vectors."""
+def _refuse_other_steps(folder: Path) -> None:
+    """Skipping a step around the model would give other vectors, and nobody would know."""
     steps = {module["type"].rpartition(".")[2] for module in _settings(folder, MODULES)}
     if others := steps - {"Transformer", "Pooling", "Normalize"}:
         raise UnusableModel(f"it has a {min(others)} module")
     if any((_settings(folder, PROMPTS).get("prompts") or {}).values()):
         raise UnusableModel("it takes prompts")
+    if _settings(folder, "sentence_bert_config.json").get("do_lower_case"):
+        raise UnusableModel("it lowers the case outside its tokenizer")
+
+
+def _pools_first_token(folder: Path) -> bool:
     pooling = _settings(folder, POOLING)
     flags = [key.removeprefix("pooling_mode_") for key in pooling if "_mode_" in key and pooling[key]]
     mode = pooling.get("pooling_mode") or "+".join(flags) or "mean"

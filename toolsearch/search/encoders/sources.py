@@ -41,7 +41,8 @@ def fingerprint_of(folder: Path) -> str:
     if not (folder / TOKENIZER).is_file():
         raise UnusableModel(f"the folder has no {TOKENIZER}")
     digest = hashlib.sha256()
-    for path in (weights, *(folder / name for name in (TOKENIZER, *SETTINGS) if (folder / name).is_file())):
+    parts = sorted(weights.parent.glob("model.onnx?data*")) if weights.suffix == ".onnx" else []
+    for path in filter(Path.is_file, (weights, *parts, *(folder / name for name in (TOKENIZER, *SETTINGS)))):
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
