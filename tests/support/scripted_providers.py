@@ -24,6 +24,7 @@ _BLOCK_KEYS = {
     "tool_use": {"id", "name", "input", "caller"},
     "tool_result": {"tool_use_id", "content", "is_error"},
     "tool_reference": {"tool_name"},
+    "tool_addition": {"tool"},
 }
 
 
@@ -157,7 +158,9 @@ def _checked_blocks(content):
     blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
     _require(blocks, "Content must not be empty.")
     for block in blocks:
-        _require(block.keys() <= {"type"} | _BLOCK_KEYS[block["type"]], f"Extra inputs in {block}.")
+        _require(
+            block.keys() <= {"type"} | _BLOCK_KEYS.get(block["type"], set()), f"Extra inputs in {block}."
+        )
         _require(block.get("text") != "", "Text blocks must not be empty.")
     return blocks
 
@@ -178,12 +181,13 @@ def _read_anthropic(body):
             waiting == {block["tool_use_id"] for block in results}, "Each tool_use needs its tool_result."
         )
         waiting = {block["id"] for block in blocks if block["type"] == "tool_use"}
+        names = [block["tool"]["name"] for block in blocks if block["type"] == "tool_addition"]
         for block in results:
             parts = _checked_blocks(block["content"]) if "content" in block else []
-            names = [part["tool_name"] for part in parts if part["type"] == "tool_reference"]
-            _require(declared.keys() >= set(names), f"A tool reference is not found in tools: {names}.")
+            names += [part["tool_name"] for part in parts if part["type"] == "tool_reference"]
             items.append(_result(block.get("content", "")))
-            items.append({"type": "additional_tools", "tools": [declared[name] for name in names]})
+        _require(declared.keys() >= set(names), f"A tool reference is not found in tools: {names}.")
+        items.append({"type": "additional_tools", "tools": [declared[name] for name in names]})
     _require(not waiting, "Each tool_use needs its tool_result.")
     return Context(body | {"tools": entries}, items)
 

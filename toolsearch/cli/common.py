@@ -15,8 +15,6 @@ from toolsearch.lint.findings import printable
 if TYPE_CHECKING:
     from toolsearch.client.http import Client
 
-_UNWRAPPED = 100_000  # In a pipe, a row is one line.
-
 Url = Annotated[str | None, typer.Option("--url", envvar="TOOLSEARCH_URL", help="The server's address.")]
 Key = Annotated[str | None, typer.Option("--key", envvar="TOOLSEARCH_KEY", help="Your key.")]
 Tenant = Annotated[str | None, typer.Option("--tenant", help="Left out, the key's own tenant.")]
@@ -72,22 +70,22 @@ def print_json(value: Any) -> None:
 def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[Any]], *, title: str = "", empty: str = ""
 ) -> None:
-    """Cells are never read as markup and never cut. With no rows, it prints `empty`, if there is one."""
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
+    """One line a row, never cut and never read as markup. With no rows it prints `empty`, if there is one."""
+    from rich.cells import cell_len
 
-    columns = (Column(heading, overflow="fold") for heading in headings)
-    table = Table(*columns, box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*(Text("" if cell is None else printable(str(cell))) for cell in row))
-    if table.row_count:
-        console = Console(width=None if sys.stdout.isatty() else _UNWRAPPED)
-        if title:
-            console.print(Text(f"\n{printable(title)}", style="bold underline"))
-        console.print(table)
-    elif empty:
-        say(empty)
+    body = [["" if cell is None else printable(str(cell)) for cell in row] for row in rows]
+    if not body:
+        return say(empty) if empty else None
+    widths = [max(map(cell_len, column)) for column in zip(headings, *body, strict=True)]
+
+    def line(cells: Sequence[str]) -> str:
+        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True))
+        return "  ".join(padded).rstrip()
+
+    if title:
+        typer.secho(f"\n{printable(title)}", bold=True, underline=True)
+    typer.secho(line(headings), bold=True)
+    return typer.echo("\n".join(map(line, body)))
 
 
 def report(result: Any, as_json: bool, sentence: str) -> None:

@@ -33,7 +33,7 @@ from toolsearch.client.calling import Awaiting, Runner
 from toolsearch.client.catalog_source import Handler
 from toolsearch.client.discovery import Discovery
 from toolsearch.client.dispatch import AsyncDispatcher, Source
-from toolsearch.client.history import FUNCTION_CALLS, SEARCH_CALL, field, path_of
+from toolsearch.client.history import FUNCTION_CALLS, SEARCH_CALL, field
 from toolsearch.client.options import CALLERS, Options, filters_of
 from toolsearch.client.requests import stated
 from toolsearch.definitions.entries import without
@@ -137,7 +137,7 @@ class CatalogModel(OpenAIResponsesModel, Runner, Awaiting):
             made.append(_search_tool({_MARK + answer["call_id"]: answer for answer in answers}))
         own = {field(tool, "qualified_name") or tool.name for tool in tools}
         own |= {handoff.tool_name for handoff in handoffs}
-        calls = [item for item in output if item.type in FUNCTION_CALLS and path_of(item) not in own]
+        calls = [item for item in output if item.type in FUNCTION_CALLS and _qualified(item) not in own]
         by_id = {call.call_id: call for call in calls}
 
         async def run(context: ToolContext[Any], _: str) -> Any:
@@ -149,6 +149,10 @@ class CatalogModel(OpenAIResponsesModel, Runner, Awaiting):
 
 def _is_search(item: Any) -> bool:
     return bool(item.type == SEARCH_CALL and item.execution == "client")
+
+
+def _qualified(call: Any) -> str:
+    return ".".join(filter(None, [call.namespace, call.name]))
 
 
 def _disguised(item: Any) -> Any:
