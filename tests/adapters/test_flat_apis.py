@@ -6,9 +6,11 @@ import random
 import pydantic_ai
 import pytest
 from pydantic_ai.models.anthropic import AnthropicModel
+from pydantic_ai.models.openai import OpenAIResponsesModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
+from pydantic_ai.providers.openai import OpenAIProvider
 
-from tests.adapters.drivers import DRIVERS, async_anthropic, client_of
+from tests.adapters.drivers import DRIVERS, MODEL, async_anthropic, async_openai, client_of
 from tests.adapters.shop import CATALOG, HANDLERS, function, namespace
 from tests.support.scripted_model import say, say_results
 from tests.support.scripted_providers import call, find
@@ -88,6 +90,21 @@ async def test_pydantic_ai_speaks_to_anthropic_too(endpoint, shop):
     )
     agent = pydantic_ai.Agent(model, toolsets=[CatalogToolset(client_of(shop), HANDLERS)])
     assert "voided 1" in (await agent.run("Go.", model_settings={"max_tokens": 99})).output
+
+
+async def test_pydantic_ai_streams_and_goes_on_from_a_stored_history(endpoint, shop):
+    def new_agent():
+        model = OpenAIResponsesModel(MODEL, provider=OpenAIProvider(openai_client=async_openai(endpoint.url)))
+        return pydantic_ai.Agent(model, toolsets=[CatalogToolset(client_of(shop), HANDLERS)])
+
+    endpoint.play(
+        [find("cancel an invoice"), say("Found."), call("billing.void_invoice", number="1"), say_results]
+    )
+    stored = (await new_agent().run("Go.")).all_messages_json()
+    history = pydantic_ai.ModelMessagesTypeAdapter.validate_json(stored)
+    async with new_agent().run_stream("Do it.", message_history=history) as result:
+        assert (await result.get_output()).endswith("voided 1")
+    assert endpoint.prefix_is_stable
 
 
 async def test_garbled_arguments_are_told_apart_from_a_miss(shop):

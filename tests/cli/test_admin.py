@@ -11,6 +11,7 @@ import pytest
 
 from tests.adapters.shop import BILLING, CATALOG, SHIPPING
 from tests.support.server import Server, eventually
+from toolsearch.definitions.goals import read_goals
 
 MARKUP = "[bold]x[/oops] :smile: \x1b[2J\nnext"
 MARKUP_SHOWN = r"[bold]x[/oops] :smile: \x1b[2J\nnext"
@@ -145,7 +146,7 @@ def test_revisions_are_listed_shown_and_restored(within, project):
     assert within("revisions", "restore", 9).code == 2
 
 
-def test_an_unmet_goal_is_seen_taught_exported_and_forgotten(within, project, cli, tmp_path):
+def test_an_unmet_goal_is_seen_taught_exported_and_forgotten(within, project, tmp_path):
     project.publish(CATALOG)
     assert "No agent has searched" in within("insights").out
     goal = f"zqxv {MARKUP}"
@@ -159,11 +160,11 @@ def test_an_unmet_goal_is_seen_taught_exported_and_forgotten(within, project, cl
     example = parsed(within("examples", "teach", "zqxv blorp", "billing.void_invoice", "--json"))
     assert project.found("zqxv blorp")[0] == "billing.void_invoice"
     assert example["id"] in within("examples", "list").out
-    goals, catalog = tmp_path / "goals.jsonl", tmp_path / "tools.json"
+    goals = tmp_path / "goals.jsonl"
     assert within("examples", "export", "-o", goals).code == 0
     assert goals.read_text() == within("examples", "export").out != ""
-    catalog.write_text(json.dumps(CATALOG))
-    assert cli("eval", catalog, goals, env={"TOOLSEARCH_MODEL": "none"}).code == 0
+    assert read_goals(goals) == [("zqxv blorp", [["billing.void_invoice"]], 1)]
+    assert "No such file" in within("examples", "export", "-o", tmp_path / "no" / "goals.jsonl").err
     assert within("examples", "undo", example["id"]).code == 0
     assert parsed(within("examples", "list", "--json")) == {"examples": []}
 
