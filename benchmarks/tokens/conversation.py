@@ -105,8 +105,8 @@ def _counter(tokenizer_name: str | None) -> Count:
         return lambda text: estimate_tokens(len(text))
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_pretrained(tokenizer_name)
-    return cache(lambda text: len(tokenizer.encode(text.decode(), add_special_tokens=False)))
+    tokenizer = Tokenizer.from_pretrained(tokenizer_name).compile()
+    return cache(lambda text: len(tokenizer.encode(text.decode(), add_special_tokens=False).ids))
 
 
 def main() -> None:
