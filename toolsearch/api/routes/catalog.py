@@ -186,11 +186,14 @@ async def delete_namespace(write: Writing, name: str) -> Response:
 
 
 @router.get("/functions/{path}")
-def get_function(request: Request, access: ProjectPublisher, path: str) -> Response:
-    functions = _read(request, access, edits.function_extent(access.key.grant, path))
+def get_function(
+    request: Request, access: ProjectPublisher, path: str, revision: int | None = None
+) -> Response:
+    """One function, now or at an earlier revision."""
+    functions = _read(request, access, edits.function_extent(access.key.grant, path), revision)
     if not functions:
         raise not_found("function")
-    return respond(functions[0].text, headers=_etag(access.project.revision))
+    return respond(functions[0].text, headers=_etag(revision or access.project.revision))
 
 
 @router.put("/functions/{path}", openapi_extra=takes(_ENTRY))
