@@ -4,17 +4,21 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test programs
+.PHONY: demo test endure programs
 
 demo: .venv/product
 	$(BIN)/toolsearch serve --demo --port $(PORT)
 
-test: .venv/dev programs
+test: .venv/dev .venv/fuzzer/ready programs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -q
+
+# The fault tests at full length.
+endure: .venv/dev .venv/fuzzer/ready programs
+	KILLS=100 EXAMPLES=200 $(BIN)/pytest -q tests/api -k 'a_kill_loses or generated_requests'
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
@@ -26,6 +30,12 @@ $(BIN)/pip:
 .venv/dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable '.[dev]'
 	touch $@ .venv/product
+
+# Apart, because Schemathesis holds jsonschema-rs below the version that the product needs.
+.venv/fuzzer/ready: | $(BIN)/pip
+	$(PYTHON) -m venv .venv/fuzzer
+	.venv/fuzzer/bin/pip install --quiet schemathesis==4.32.5
+	touch $@
 
 # The tests run a real PostgreSQL, a real browser and the JavaScript example.
 MISSING := $(if $(wildcard /usr/lib/postgresql/*/bin/initdb)$(shell command -v initdb),,postgresql) \

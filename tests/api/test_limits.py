@@ -1,8 +1,6 @@
 import json
 import os
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -77,12 +75,12 @@ def test_limits_are_settings_and_refusals_name_them(tmp_path):
         assert project.http.put("/catalog", content=b" " * 2001, headers=bearer("unknown")).status_code == 401
 
 
-def test_generated_requests_find_no_server_error(shop, tmp_path):
+def test_generated_requests_find_no_server_error(shop, tmp_path, pytestconfig):
     names = {"path.tenant": shop.tenant, "path.project": shop.name}
     parameters = "\n".join(f'"{name}" = "{value}"' for name, value in names.items())
     (tmp_path / "schemathesis.toml").write_text(f"[parameters]\n{parameters}\n")
     command = [
-        *(Path(sys.executable).with_name("schemathesis"), "run", f"{shop.url}/openapi.json"),
+        *(pytestconfig.rootpath / ".venv/fuzzer/bin/schemathesis", "run", f"{shop.url}/openapi.json"),
         *("--header", f"Authorization: Bearer {shop.server.root_key}", "--checks", "not_a_server_error"),
         *("--phases", "fuzzing", "--max-examples", os.environ.get("EXAMPLES", "8"), "--seed", "1"),
         *("--exclude-operation-id-regex", "^delete_(tenant|project)", "--suppress-health-check", "all"),

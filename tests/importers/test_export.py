@@ -116,7 +116,7 @@ def test_flat_formats_have_legal_names_that_map_back(export, target, keys):
 def test_chat_refuses_more_tools_than_a_request_holds(cli, save):
     path = save("a.json", [function(f"f{index}") for index in range(129)])
     assert "128" in cli("export", path, "--format", "chat").err
-    assert len(json.loads(cli("export", path, "--format", "chat", "--pool").out)["tools"]) == 129
+    assert len(json.loads(cli("export", path, "--format", "chat").out)["tools"]) == 129
 
 
 def test_keys_that_anthropic_refuses_are_renamed_at_any_depth_and_map_back():

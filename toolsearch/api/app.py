@@ -11,13 +11,14 @@ from fastapi.openapi.utils import get_openapi
 from pydantic.json_schema import models_json_schema
 from starlette.exceptions import HTTPException
 
-from toolsearch.api.bodies import DESCRIBED_MODELS, invalid_request
+from toolsearch.api.bodies import DESCRIBED_MODELS
 from toolsearch.api.envelope import Envelope, error_response
 from toolsearch.api.routes import catalog, discovery, insights, operations, tenancy
 from toolsearch.api.service import Service
 from toolsearch.api.settings import Settings
 from toolsearch.catalog.access import not_found
 from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.validation import invalid_request
 from toolsearch.errors import CODES, ToolsearchError
 from toolsearch.search.encoders.base import Encoder
 

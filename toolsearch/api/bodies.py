@@ -1,22 +1,21 @@
 """Reading a request's body within its limit, and writing JSON back."""
 
 import codecs
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from fastapi import Request, Response
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from pydantic_core import to_json
 
 from toolsearch.api.guards import service_of
 from toolsearch.definitions.jsontext import Json, loads
+from toolsearch.definitions.validation import Model, validate
 from toolsearch.errors import ToolsearchError
 
-Model = TypeVar("Model", bound=BaseModel)
-
+DESCRIBED_MODELS: list[type[BaseModel]] = []  # Those that `takes` has referred to.
 NO_NUL = r"^[^\x00]*$"  # For text that is stored: PostgreSQL cannot hold a NUL.
-_MAX_FAULTS = 20
 _UPLOADS_AT_THE_LIMIT = 2  # A parsed catalog takes many times its size, so few large ones are held at once.
 
 
@@ -72,30 +71,10 @@ def invalid_json(cause: str) -> ToolsearchError:
     return ToolsearchError("invalid_json", f"The body is not valid JSON: {cause[:300]}.")
 
 
-def validate(model: type[Model], value: Any) -> Model:
-    try:
-        return model.model_validate(value)
-    except ValidationError as error:
-        raise invalid_request(error.errors(include_input=False, include_url=False)) from None
-
-
 async def read_model(request: Request, model: type[Model]) -> Model:
     """No body is the same as an empty object."""
     body = await read_body(request)
     return validate(model, parse(body) if body.strip() else {})
-
-
-def invalid_request(faults: Iterable[Mapping[str, Any]]) -> ToolsearchError:
-    findings = [
-        {"pointer": "".join(f"/{_printable(part)}" for part in fault["loc"]), "message": fault["msg"]}
-        for fault in list(faults)[:_MAX_FAULTS]
-    ]
-    message = " ".join(f"{finding['pointer'] or 'The body'}: {finding['message']}." for finding in findings)
-    return ToolsearchError("invalid_request", message, findings=findings)
-
-
-def _printable(part: object) -> str:
-    return str(part)[:100].encode(errors="replace").decode().replace("~", "~0").replace("/", "~1")
 
 
 def respond(content: bytes | Json, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -109,6 +88,3 @@ def takes(schema: type[BaseModel] | Json, required: bool = True) -> Json:
         DESCRIBED_MODELS.append(schema)
         schema = {"$ref": f"#/components/schemas/{schema.__name__}"}
     return {"requestBody": {"required": required, "content": {"application/json": {"schema": schema}}}}
-
-
-DESCRIBED_MODELS: list[type[BaseModel]] = []

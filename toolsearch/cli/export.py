@@ -21,10 +21,6 @@ def export(
         typer.Option("--map", help="Write each exported name's path in the catalog to this file."),
     ] = None,
     only: Annotated[list[str] | None, typer.Option(help="Export only this namespace or path.")] = None,
-    pool: Annotated[
-        bool,
-        typer.Option("--pool", help="For chat: allow more tools than one request holds, to choose from."),
-    ] = False,
 ) -> None:
     """Write a catalog in another API's format. Renames and splits go to standard error."""
     files = [file.resolve() for file in (path, output, map_file) if file]
@@ -39,11 +35,10 @@ def export(
     ]
 
     result = export_catalog(catalog, target, chosen)
-    if target == "chat" and len(result.calls) > MAX_CHAT_TOOLS and not pool:
-        raise ToolsearchError(
-            "too_large",
-            f"A Chat Completions request takes {MAX_CHAT_TOOLS} tools, not {len(result.calls):,}. "
-            "Choose some with --only, or pass --pool to export them all and choose for each request.",
+    if target == "chat" and len(result.calls) > MAX_CHAT_TOOLS:
+        result.notes.append(
+            f"One Chat Completions request takes {MAX_CHAT_TOOLS} of these {len(result.calls):,} tools. "
+            "Choose some with --only, or let the Chat Completions adapter choose for each request."
         )
     if map_file:
         write_result(result.calls, map_file)

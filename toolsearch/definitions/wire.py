@@ -1,5 +1,6 @@
 """What a search takes: the model's call, and the application's options."""
 
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -48,6 +49,10 @@ class Options(Filters):
         default={},
         description="The version held of each of `loaded`, so that an edited function is sent again.",
     )
+
+    @cached_property
+    def loaded_names(self) -> frozenset[str]:
+        return frozenset(self.loaded)
 
 
 class Call(BaseModel):

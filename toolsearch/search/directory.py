@@ -61,17 +61,16 @@ class Directory:
             mask &= self._mask(self.expand(set(filters.only)))
         return mask
 
-    def held(self, options: Options) -> set[int]:
-        """What the conversation has loaded, less what has been edited since."""
-        named = ((name, self.find(name)) for name in set(options.loaded))
-        return {
-            position
-            for name, position in named
-            if position is not None and self._is_current(position, options.versions.get(name))
-        }
-
-    def _is_current(self, position: int, version: str | None) -> bool:
-        return version is None or version == version_of(loads(self.functions[position].definition))
+    def is_held(self, position: int, options: Options) -> bool:
+        """Whether the conversation has loaded the function, and it has not been edited since."""
+        if not options.loaded:
+            return False
+        function = self.functions[position]
+        return any(
+            name not in options.versions or options.versions[name] == version_of(loads(function.definition))
+            for name in (function.path, self.flat_names[function.path])
+            if name in options.loaded_names
+        )
 
     def _mask(self, positions: Iterable[int]) -> Mask:
         mask = np.zeros(len(self.functions), dtype=bool)

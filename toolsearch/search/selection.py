@@ -20,8 +20,7 @@ class Selection:
     def __init__(self, directory: Directory, searchable: Mask, options: Options, limit: int) -> None:
         self._directory = directory
         self._searchable = searchable
-        self._held = directory.held(options)
-        self._flat = options.flat
+        self._options = options
         self._limit = limit
         self._free_bytes = options.max_tokens * BYTES_PER_TOKEN - _ENVELOPE_BYTES
         self._per_namespace: Counter[str] = Counter()
@@ -55,7 +54,7 @@ class Selection:
         if position in self._seen:
             return False
         self._seen.add(position)
-        if position in self._held:
+        if self._directory.is_held(position, self._options):
             return True
         if len(self.chosen) < self._limit and self._make_room(self._directory.functions[position]):
             self.chosen.append(position)
@@ -69,7 +68,7 @@ class Selection:
         if siblings == MAX_PER_NAMESPACE:
             return False
         size = len(function.definition) + 1
-        if self._flat:
+        if self._options.flat:
             size += len(self._directory.flat_names[function.path]) - len(function.name)
         elif namespace and not siblings:
             size += len(dumps(namespace.head)) + _MEMBERS_BYTES
