@@ -14,15 +14,19 @@ Mask = NDArray[np.bool_]
 _GRID = 2**11
 
 
-def unit(rows: NDArray[Any]) -> Floats:
-    """Unit rows on a grid so coarse that their dot products are exact in float32.
+def on_grid(rows: Floats) -> Floats:
+    """Rounds rows of at most unit length so that their dot products are exact in float32.
 
     A cosine then has the same bits in whatever order it is summed, so equal functions tie on any BLAS.
     """
-    lengths = np.sqrt(np.square(rows, dtype=np.float64).sum(axis=-1, keepdims=True))
-    on_grid: Floats = np.rint(rows * (_GRID / np.maximum(lengths, 1e-9))).astype(np.float32)
-    on_grid /= _GRID
-    return on_grid
+    rounded: Floats = np.rint(rows * _GRID, dtype=np.float32)
+    rounded /= _GRID
+    return rounded
+
+
+def lengths(rows: Floats) -> Floats:
+    found: Floats = np.sqrt(np.square(rows).sum(axis=-1))
+    return found
 
 
 def cosines(probes: Floats, rows: Floats) -> Floats:
@@ -53,10 +57,16 @@ def best(values: NDArray[Any], count: int, tie_order: Ints) -> Ints:
         kept = (values >= np.partition(values, -count)[-count]).nonzero()[0]
     else:
         kept = np.arange(len(values))
-    return kept.take(np.lexsort((tie_order[kept], -values[kept]))[:count])
+    order: Ints = kept[np.lexsort((tie_order[kept], -values[kept]))[:count]]
+    return order
 
 
 def softmax(logits: NDArray[Any]) -> NDArray[Any]:
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
     shares: NDArray[Any] = odds / odds.sum(axis=-1, keepdims=True)
     return shares
+
+
+def sigmoid(logits: NDArray[Any]) -> NDArray[Any]:
+    chances: NDArray[Any] = (1 + np.tanh(logits / 2)) / 2
+    return chances

@@ -1,6 +1,6 @@
 """BM25F. Every score is worked out at index time, so a search only slices and adds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Self
 
 import numpy as np
@@ -43,11 +43,12 @@ class Bm25:
         self.holders = keys.astype(np.int32)
         self.gains = (self.idf.repeat(holders) * summed * (K1 + 1) / (summed + K1)).astype(np.float32)
 
-    def scores(self, terms: Sequence[int], weights: Sequence[float] | None = None) -> Floats:
+    def scores(self, weights: Mapping[int, float]) -> Floats:
+        """Every function's score, for terms and how much each counts."""
         found = np.zeros(self.size, np.float32)
-        for term, weight in zip(terms, weights or [1.0] * len(terms), strict=True):
+        for term, weight in weights.items():
             postings = slice(self.starts[term], self.starts[term + 1])
-            found[self.holders[postings]] += self.gains[postings] * weight
+            np.add.at(found, self.holders[postings], self.gains[postings] * weight)
         return found
 
     @property

@@ -1,24 +1,40 @@
 """The searchable form of a catalog."""
 
 from collections.abc import Sequence
+from itertools import accumulate, chain, zip_longest
 from typing import Self
 
 import numpy as np
 
 from toolsearch.definitions.entries import Function
-from toolsearch.search.arrays import Ints, Mask, best, cosines, softmax, unit
-from toolsearch.search.bags import Bags
-from toolsearch.search.bm25 import Bm25
+from toolsearch.search.arrays import Ints, Mask, best
 from toolsearch.search.embedded import Embedded, Vectors
 from toolsearch.search.encoders.base import Encoder
-from toolsearch.search.named import Names
-from toolsearch.search.ranking import Ranking, Reason
-from toolsearch.search.text import spaced, stem, words_of
+from toolsearch.search.evidence import SHORTLIST, Evidence, Gatherer
+from toolsearch.search.goal_vectors import GoalVectors
+from toolsearch.search.named import Mention, Names, Reading
+from toolsearch.search.needs import MAX_CLAUSES
+from toolsearch.search.ranking import (
+    WEAK_BELOW,
+    Ranking,
+    Reason,
+    Standing,
+    Verdict,
+    automatic_cut,
+    standings_of,
+)
+from toolsearch.search.reasons import reasons_for
+from toolsearch.search.text import spaced
 from toolsearch.search.views import Fields, texts_of
+from toolsearch.search.weights import Weights, weights_for
+from toolsearch.search.wording import Wording
+from toolsearch.search.yardstick import yardstick_of
+
+_GOAL_CHARS = 1000  # Embedded of one goal, and of all of its clauses together.
 
 
 class Index:
-    """Immutable, and safe to search from several threads."""
+    """Immutable, and safe to search from several threads. With `previous` it is the same, only built sooner."""
 
     def __init__(
         self,
@@ -31,57 +47,135 @@ class Index:
         self.encoder = encoder
         if previous and previous.encoder is not encoder:
             previous = None
+        before = previous._gatherer if previous else None
+        yardstick = yardstick_of(encoder) if encoder else None
         sources = _sources(functions, previous.functions if previous else ())
         fields = {
             position: Fields.of(functions[position]) for position in (sources < 0).nonzero()[0].tolist()
         }
-        self.bags: Bags = Bags.of(list(fields.values()), sources, previous.bags if previous else None)
-        self.bm25: Bm25 = Bm25(self.bags, previous.bm25 if previous else None)
-        self.names = Names(functions)
-        self.path_order = np.argsort(sorted(range(len(functions)), key=lambda p: functions[p].path))
+        if previous and before and np.array_equal(sources, np.arange(len(previous.functions))):
+            self._names: Names = previous._names
+            wording, path_order = before.wording, before.path_order
+        else:
+            self._names = Names(functions)
+            wording = Wording(list(fields.values()), sources, yardstick, before.wording if before else None)
+            path_order = np.argsort(
+                sorted(range(len(functions)), key=lambda position: functions[position].path)
+            )
         texts = {position: texts_of(functions[position], own) for position, own in fields.items() if encoder}
-        self.embedded: Embedded = Embedded(
-            encoder.dimensions if encoder else 0,
-            texts,
-            vectors,
-            sources,
-            previous.embedded if previous else None,
-        )
-        self.nbytes = self.bags.nbytes + self.bm25.nbytes + self.names.nbytes + self.embedded.nbytes
+        dimensions = encoder.dimensions if encoder else 0
+        embedded = Embedded(dimensions, texts, vectors, sources, before.embedded if before else None)
+        example_counts = np.array([len(function.examples) for function in functions], np.intp)
+        self._gatherer: Gatherer = Gatherer(wording, embedded, yardstick, example_counts, path_order)
+        self._goal_vectors: GoalVectors | None = None
+        self.nbytes = wording.nbytes + embedded.nbytes + self._names.nbytes + 17 * len(functions)
+        if encoder:
+            self._goal_vectors = previous._goal_vectors if previous else GoalVectors(encoder)
+            self.nbytes += self._goal_vectors.nbytes if self._goal_vectors else 0
 
     def rank(
         self, goals: Sequence[str], allowed: Mask | None, *, limit: int, min_score: float | None
     ) -> Ranking:
-        named = [
-            p for goal in goals for mention in self.names.find(goal, allowed)[0] for p in mention.positions
+        """Named functions, then the best for each need, then the rest, down to the cut or to `min_score`."""
+        readings = [self._names.read(goal, allowed) for goal in goals]
+        to_rank = [reading for reading in readings if reading.asks_more or min_score == 0]
+        verdicts = [
+            Verdict.of(evidence, self._weights(evidence, allowed))
+            for evidence in self.gather(to_rank, allowed, max(limit, SHORTLIST))
         ]
-        named = list(dict.fromkeys(named))
-        shares = np.zeros(len(self.functions))
-        for goal in goals if self.functions else ():
-            terms = [self.bm25.terms[term] for term in map(stem, words_of(goal)) if term in self.bm25.terms]
-            signals = [(0.4, self.bm25.scores(terms))]
-            if self.encoder:
-                probe = unit(self.encoder.embed_goals([spaced(goal)]))
-                signals += [(0.5 + view, cosines(probe, self.embedded.views[:, view])[0]) for view in (0, 1)]
-            if any(signal.any() for _, signal in signals):
-                shares += softmax(
-                    np.sum([w * (s - s.mean()) / (s.std() + 1e-6) for w, s in signals], 0)
-                ) / len(goals)
-        if allowed is not None:
-            shares[~allowed] = -1
-        floor = max(0.03 * shares.max(initial=0), 1e-9) if min_score is None else min_score
-        ranked = best(shares, limit if min_score is None else len(shares), self.path_order)
-        order = named + [p for p in ranked[shares[ranked] >= floor].tolist() if p not in named]
-        return Ranking(
-            np.array(order, np.intp),
-            len(named),
-            False,
-            lambda position: 1.0 if position in named else float(shares[position]),
-            lambda position: [Reason("meaning", "Close to the goal.")],
-        )
+        if min_score is None:
+            verdicts = [verdict for verdict in verdicts if verdict.fits]
+        standings = standings_of(verdicts, self._gatherer.path_order)
+        named = self._in_turns([mention for reading in readings for mention in reading.mentions], standings)
+        standings = {position: standing for position, standing in standings.items() if position not in named}
+        # A score never rises down the list.
+        scores = dict(zip(standings, accumulate((own.score for own in standings.values()), min), strict=True))
+        if min_score is None:
+            order = [*named, *automatic_cut(standings, limit)]
+        else:
+            order = [*named, *(position for position, score in scores.items() if score >= min_score)]
+        scores |= dict.fromkeys(named, 1.0)
+
+        def reasons(position: int) -> list[Reason]:
+            found = (
+                [Reason("named", f'The goal names it as "{named[position]}".')] if position in named else []
+            )
+            for verdict in sorted(verdicts, key=lambda verdict: -verdict.share_of(position))[:1]:
+                found += reasons_for(self.functions[position], position, verdict, self._gatherer)
+            return found
+
+        positions = np.array(order, np.intp)
+        if min_score == 0 and verdicts:
+            positions = np.concatenate([positions, self._rest(positions, verdicts, allowed)])
+        weak = len(positions) > 0 and scores.get(int(positions[0]), 0) < WEAK_BELOW
+        return Ranking(positions, len(named), weak, lambda position: scores.get(position, 0.0), reasons)
+
+    def gather(
+        self, readings: Sequence[Reading], allowed: Mask | None, count: int = SHORTLIST
+    ) -> list[Evidence]:
+        """The evidence on each goal, with one call to the encoder for them all."""
+        texts = [reading.texts(MAX_CLAUSES // len(readings)) for reading in readings]
+        ready = self._gatherer.embedded.ready
+        can_embed = (ready if allowed is None else ready & allowed).any()
+        inputs = [
+            _encoder_inputs(own) if reading.asks_more and can_embed else []
+            for own, reading in zip(texts, readings, strict=True)
+        ]
+        vectors = self._goal_vectors.of(list(chain.from_iterable(inputs))) if self._goal_vectors else {}
+        return [
+            self._gatherer.gather(
+                own,
+                np.array([vectors[text] for text in keys]) if keys else None,
+                allowed,
+                reading.named,
+                count,
+            )
+            for own, keys, reading in zip(texts, inputs, readings, strict=True)
+        ]
+
+    def _weights(self, evidence: Evidence, allowed: Mask | None) -> Weights:
+        if not self.encoder or evidence.vectors is None:
+            return weights_for("none")
+        weights, ready = weights_for(self.encoder.name), self._gatherer.embedded.ready
+        if ready[evidence.candidates].all():
+            return weights
+        return weights.never_empty()  # What fits may be among those whose meaning is not known yet.
+
+    def _in_turns(self, mentions: Sequence[Mention], standings: dict[int, Standing]) -> dict[int, str]:
+        """The named functions: the best for each name, before any second function of the same name."""
+        places = {position: place for place, position in enumerate(standings)}
+        queues = [
+            [
+                (p, written)
+                for p in sorted(own, key=lambda p: (places.get(p, len(places)), self.functions[p].path))
+            ]
+            for written, own in mentions
+        ]
+        return dict(filter(None, chain.from_iterable(zip_longest(*queues))))
+
+    def _rest(self, taken: Ints, verdicts: Sequence[Verdict], allowed: Mask | None) -> Ints:
+        """What no shortlist held, by the first pass."""
+        left = np.ones(len(self.functions), bool) if allowed is None else allowed.copy()
+        left[taken] = False
+        positions = left.nonzero()[0]
+        first_pass = np.max([verdict.evidence.first_pass[positions] for verdict in verdicts], axis=0)
+        return positions.take(best(first_pass, len(positions), self._gatherer.path_order[positions]))
+
+
+def _encoder_inputs(texts: Sequence[str]) -> list[str]:
+    """A long text keeps its two ends, where people say what they want."""
+    whole, *clauses = map(spaced, texts)
+    room = 2 * _GOAL_CHARS // max(len(clauses), 2)
+    return [_shortened(whole, _GOAL_CHARS), *(_shortened(clause, room) for clause in clauses)]
+
+
+def _shortened(text: str, chars: int) -> str:
+    return text if len(text) <= chars else f"{text[: chars // 2]} {text[-chars // 2 :]}"
 
 
 def _sources(functions: Sequence[Function], before: Sequence[Function]) -> Ints:
     """Where each function stood before, or -1 if it is new or edited."""
     positions = {function: position for position, function in enumerate(before)}
-    return np.array([positions.get(function, -1) for function in functions], np.intp)
+    return np.array(
+        [positions.get(function, -1) for function in functions] if before else [-1] * len(functions), np.intp
+    )

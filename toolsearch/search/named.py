@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from toolsearch.definitions.entries import Function
 from toolsearch.search.arrays import Mask
+from toolsearch.search.lexicon import NAMING
+from toolsearch.search.needs import clauses_of
 from toolsearch.search.text import words_of
 
 _IDENTIFIER = re.compile(r"[\w-]+(?:(?:[./]|::?)[\w-]+)*", re.ASCII)
@@ -16,6 +18,22 @@ _MAX_PARTS = 4  # Of one path: namespaces and names may hold `__` themselves.
 class Mention(NamedTuple):
     written: str
     positions: list[int]  # Several when namespaces share the name.
+
+
+class Reading(NamedTuple):
+    goal: str
+    mentions: list[Mention]
+    rest: str  # The goal without them.
+    asks_more: bool
+
+    @property
+    def named(self) -> list[int]:
+        return [position for mention in self.mentions for position in mention.positions]
+
+    def texts(self, most_clauses: int) -> list[str]:
+        """The goal, and then each part of it that may be a need of its own."""
+        clauses = clauses_of(self.goal, most_clauses)
+        return [self.goal, *(clauses or ([self.rest] if self.mentions and self.asks_more else []))]
 
 
 class Names:
@@ -29,16 +47,17 @@ class Names:
                 self._by_path.setdefault(_key(function.path), []).append(position)
         self.nbytes = 220 * (len(self._by_name) + len(self._by_path))
 
-    def find(self, goal: str, allowed: Mask | None) -> tuple[list[Mention], str]:
-        """The mentions, and what else the goal says."""
-        mentions: list[Mention] = []
+    def read(self, goal: str, allowed: Mask | None) -> Reading:
+        mentions: dict[str, list[Mention]] = {}
 
         def take(match: re.Match[str]) -> str:
-            found = list(self._mentions(match[0], allowed))
-            mentions.extend(found)
-            return " " if found else match[0]
+            if match[0] not in mentions:
+                mentions[match[0]] = list(self._mentions(match[0], allowed))
+            return " " if mentions[match[0]] else match[0]
 
-        return mentions, _IDENTIFIER.sub(take, goal)
+        rest = _IDENTIFIER.sub(take, goal)
+        found = [mention for own in mentions.values() for mention in own]
+        return Reading(goal, found, rest, asks_more=not found or not NAMING.issuperset(words_of(rest)))
 
     def _mentions(self, identifier: str, allowed: Mask | None) -> Iterator[Mention]:
         """The longest runs of parts that name something, as in `mcp__git__log` or `get_tag/list_tags`."""

@@ -1,10 +1,22 @@
-"""The result of a search."""
+"""Weighs the evidence, and decides which functions answer a search and in what order."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from toolsearch.search.arrays import Ints
+import numpy as np
+
+from toolsearch.search.arrays import Ints, sigmoid, softmax
+from toolsearch.search.evidence import Evidence
+from toolsearch.search.weights import Weights
+
+WEAK_BELOW = 0.5
+
+OWN_WORDS = 0.6  # A clause is ranked by this much of its own evidence; the rest is the whole goal's.
+CLAUSE_SHARE = 0.6
+MIN_SHARE = 0.02  # The automatic cut.
+NEED_FROM = -1.0
+SCORE_SLOPE = 0.5
 
 
 class Reason(NamedTuple):
@@ -12,10 +24,81 @@ class Reason(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Ranking:
     order: Ints  # Positions, best first.
     named: int  # How many at the head of `order` the goal called by name.
     weak: bool  # Answered, but in doubt.
     score: Callable[[int], float]
     reasons: Callable[[int], list[Reason]]
+
+
+class Standing(NamedTuple):
+    """Of one function. These sort best first."""
+
+    follows: bool  # It is not the best for any need.
+    doubt: float  # Its share of the answer, negated.
+    path_order: int
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """On one goal."""
+
+    evidence: Evidence
+    shares: list[float]  # For each candidate, about the chance that it is the one wanted.
+    scores: list[float]
+    best_for: dict[int, int]  # From a candidate to the text whose need it meets best.
+    fit: float  # The log odds that any function fits.
+    fits: bool
+
+    @classmethod
+    def of(cls, evidence: Evidence, weights: Weights) -> Self:
+        if not len(evidence.candidates):
+            return cls(evidence, [], [], {}, -np.inf, fits=False)
+        logits = logits_of(evidence, weights)
+        winners = logits.argmax(axis=1)  # Candidates are in path order, so the first of equals wins.
+        fit = (fit_features(evidence, winners) * weights.fit).sum(axis=1) + weights.bias
+        behind = logits - logits.max(axis=1, keepdims=True)
+        scores = sigmoid((fit[:, None] + SCORE_SLOPE * behind).max(axis=0))
+        each = softmax(logits)
+        shares = each[0] + CLAUSE_SHARE * each[1:].max(axis=0, initial=0)
+        needs = [text for text in range(1, len(fit)) if fit[text] >= NEED_FROM]
+        best_for = {int(shares.argmax()): 0} | {int(winners[text]): text for text in reversed(needs)}
+        most = float(fit.max())
+        return cls(evidence, shares.tolist(), scores.tolist(), best_for, most, most >= weights.empty_below)
+
+    def share_of(self, position: int) -> float:
+        return dict(zip(self.evidence.candidates.tolist(), self.shares, strict=True)).get(position, -1.0)
+
+
+def logits_of(evidence: Evidence, weights: Weights) -> np.ndarray:
+    """(texts, candidates). Rounded, so that the order of a sum does not part equal functions."""
+    own = (evidence.signals * weights.signals[:, None, None]).sum(axis=0)
+    logits: np.ndarray = (OWN_WORDS * own + (1 - OWN_WORDS) * own[0]).round(4)
+    return logits
+
+
+def fit_features(evidence: Evidence, winners: Ints) -> np.ndarray:
+    """(texts, SIGNALS + CONTEXT)"""
+    return np.concatenate([evidence.signals[:, np.arange(len(winners)), winners], evidence.context]).T
+
+
+def standings_of(verdicts: Sequence[Verdict], path_order: Ints) -> dict[int, Standing]:
+    """Each candidate at its best over the goals, best first."""
+    found: dict[int, Standing] = {}
+    for verdict in verdicts:
+        candidates = verdict.evidence.candidates
+        rows = zip(
+            candidates.tolist(), verdict.shares, path_order[candidates].tolist(), verdict.scores, strict=True
+        )
+        for candidate, (position, share, order, score) in enumerate(rows):
+            standing = Standing(candidate not in verdict.best_for, -share, order, score)
+            found[position] = min(standing, found.get(position, standing))
+    return dict(sorted(found.items(), key=lambda item: item[1]))
+
+
+def automatic_cut(standings: dict[int, Standing], limit: int) -> list[int]:
+    """Few when one function has nearly all of the chance, and up to `limit` when many share it."""
+    return [p for p, own in standings.items() if not own.follows or -own.doubt >= MIN_SHARE][:limit]

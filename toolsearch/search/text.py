@@ -11,6 +11,7 @@ MAX_WORD_CHARS = 40
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _RUNS = regex.compile(rf"([{_UNSPACED}]+)|([[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+|\p{{N}}+)", regex.V1)
+_UNSPACED_START = regex.compile(f"[{_UNSPACED}]")
 # `getHTTPStatus` parts twice; the plural in `listURLs` stays with its acronym.
 _HUMP = regex.compile(r"(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})(?!\p{Lu}s(?!\p{Ll}))")
 _JOINT = regex.compile(r"_+|(?<=\p{L}\p{L})\.(?=\p{L}\p{L})")
@@ -60,6 +61,10 @@ def stem(word: str) -> str:
             bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", word))
             return str(stemmer.stemWord(bare) or word)
     return word
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and bool(_UNSPACED_START.match(word))
 
 
 def _is_plain(chunk: str) -> bool:

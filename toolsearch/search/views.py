@@ -6,7 +6,9 @@ from typing import Any, NamedTuple, Self
 from toolsearch.definitions.entries import Function
 from toolsearch.search.text import spaced, spaced_name
 
-_SHORT_CHARS = 200
+VIEWS = 2
+
+_SHORT_CHARS = 300
 _LONG_CHARS = 500
 _VIEW_CHARS = 1000  # More than the tokens that an encoder reads.
 _FIELD_CHARS = 4000
@@ -27,7 +29,7 @@ class Fields(NamedTuple):
     def of(cls, function: Function) -> Self:
         entry, namespace = function.entry, function.namespace
         return cls(
-            name=function.name,
+            name=function.name.strip("_-") or "unnamed",  # Every function has a word.
             namespace=namespace.name if namespace else "",
             about_namespace=namespace.description[:_LONG_CHARS] if namespace else "",
             description=(entry.get("description") or "")[:_FIELD_CHARS],
@@ -37,16 +39,15 @@ class Fields(NamedTuple):
 
 
 def embedding_texts(function: Function) -> list[str]:
-    """The short view, the full view (the same, if there is no more to say) and then each example."""
+    """Two views, the description alone and the function in full, and then each example."""
     return texts_of(function, Fields.of(function))
 
 
 def texts_of(function: Function, fields: Fields) -> list[str]:
     title = spaced_name(f"{fields.namespace} {fields.name}")
-    short = f"{title}: {fields.description[:_SHORT_CHARS]}"
     full = f"{title}: {fields.description[:_LONG_CHARS]} {fields.arguments}"
-    views = [" ".join(view[:_VIEW_CHARS].split()) for view in (short, full)]
-    return views + [spaced(example[:_VIEW_CHARS]) or title for example in function.examples]
+    texts = [fields.description[:_SHORT_CHARS], full, *(spaced(e[:_VIEW_CHARS]) for e in function.examples)]
+    return [" ".join(text[:_VIEW_CHARS].split()) or title for text in texts]
 
 
 def _arguments(parameters: Any) -> str:

@@ -1,0 +1,89 @@
+"""The labelled evidence that weights are fitted on."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.quality.sets import Set
+from toolsearch.definitions.entries import Function
+from toolsearch.definitions.goals import Goal
+from toolsearch.search.encoders import Encoder, Floats
+from toolsearch.search.evidence import Evidence
+from toolsearch.search.index import Index
+from toolsearch.search.named import Names
+from toolsearch.search.snapshot import Snapshot
+from toolsearch.search.vector_cache import cached_vectors
+
+SMALL_SIZES = (1, 3, 10, 30, 100)
+GOALS_FOR_EACH_SIZE = 80
+
+
+class Case(NamedTuple):
+    goal: Goal
+    evidence: Evidence
+    paths: list[str]  # Of its candidates.
+
+
+class KeepingGoals:
+    """An encoder whose goal vectors are kept on disk too, so that a second run embeds nothing."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.name, self.id, self.dimensions = encoder.name, encoder.id, encoder.dimensions
+        self.embed, self.word_vectors = encoder.embed, encoder.word_vectors
+        self._for_goals = SimpleNamespace(id=f"{encoder.id}-goals", embed=encoder.embed_goals)
+
+    def embed_goals(self, texts: Sequence[str]) -> Floats:
+        vectors = cached_vectors(self._for_goals, texts)
+        return np.array([vectors[text] for text in texts])
+
+
+def cases_of(functions: Sequence[Function], goals: Sequence[Goal], encoder: Encoder | None) -> list[Case]:
+    """Goals that name a function are left out: no weight bears on them."""
+    index, names = Snapshot.local(functions, encoder).index, Names(functions)
+    cases = []
+    for goal in goals:
+        reading = names.read(goal.goal, None)
+        if not reading.mentions:
+            (evidence,) = index.gather([reading], None)
+            paths = [functions[position].path for position in evidence.candidates]
+            cases.append(Case(goal, replace(evidence, overlap=None, first_pass=None, vectors=None), paths))
+    return cases
+
+
+def with_some_examples(taught: Set, seed: int) -> list[Function]:
+    """Functions with many examples beside ones with few or none, which is where crowding out is learnt."""
+    draw = random.Random(seed)
+    counts = (0, 0, 0, 1, 3, 10, 10)
+    return [replace(own, examples=own.examples[: draw.choice(counts)]) for own in taught.functions]
+
+
+def small_catalog_cases(labelled: Set, encoder: Encoder | None) -> Iterator[Case]:
+    """Goals put to small catalogs cut from a set, half of them on one subject. Half have nothing that fits."""
+    draw = random.Random(labelled.name)
+    whole = Snapshot.local(labelled.functions, encoder).index
+    positions = {function.path: position for position, function in enumerate(labelled.functions)}
+    wanted = [{positions[path] for need in goal.expect for path in need} for goal in labelled.goals]
+    for size in (size for size in SMALL_SIZES if 3 * size < len(positions)):
+        for turn in range(GOALS_FOR_EACH_SIZE // 4):
+            seeds = draw.sample(range(len(wanted)), 1 if turn % 2 else min(size, 4))
+            members = [draw.choice(sorted(wanted[seed])) for seed in seeds]
+            near = _neighbours(whole, members[0]) if turn % 2 else draw.sample(range(len(positions)), size)
+            members = list(dict.fromkeys(members + near))[:size]
+            avoided = {*members, *near[: 3 * size]}
+            fit = [
+                goal for goal, own in zip(labelled.goals, wanted, strict=True) if own.intersection(members)
+            ]
+            rest = [goal for goal, own in zip(labelled.goals, wanted, strict=True) if own.isdisjoint(avoided)]
+            count = min(len(fit), len(rest), 8)
+            goals = draw.sample(fit, count) + [goal._replace(expect=[]) for goal in draw.sample(rest, count)]
+            yield from cases_of([labelled.functions[member] for member in members], goals, encoder)
+
+
+def _neighbours(index: Index, position: int) -> list[int]:
+    function = index.functions[position]
+    about = function.entry.get("description") or function.name
+    return index.rank([about[:200]], None, limit=1, min_score=0).order.tolist()

@@ -1,0 +1,43 @@
+"""The fitted constants. `python -m benchmarks.quality SETS --refit` writes `weights.json`."""
+
+import json
+from dataclasses import dataclass, replace
+from importlib.resources import files
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from toolsearch.definitions.jsontext import Json
+from toolsearch.search.evidence import CONTEXT, SIGNALS
+
+_UNFITTED_MARGIN = 1.5  # In log odds: a model that nothing was fitted for answers in more cases of doubt.
+
+
+@dataclass(frozen=True, slots=True)
+class Weights:
+    signals: NDArray[np.float64]  # Over SIGNALS. The sum is a function's log odds against the others.
+    fit: NDArray[np.float64]  # Over the best function's SIGNALS, then CONTEXT: the log odds that one fits.
+    bias: float
+    empty_below: float  # Log odds.
+
+    @classmethod
+    def of(cls, stated: Json) -> Self:
+        signals = np.array([stated["signals"].get(name, 0.0) for name in SIGNALS])
+        fit = np.array([stated["fit"].get(name, 0.0) for name in SIGNALS + CONTEXT])
+        return cls(signals, fit, stated["bias"], stated["empty_below"])
+
+    def never_empty(self) -> Self:
+        return replace(self, empty_below=-np.inf)
+
+
+_FITTED = {
+    model: Weights.of(stated)
+    for model, stated in json.loads(files(__package__).joinpath("weights.json").read_bytes()).items()
+}
+
+
+def weights_for(model: str) -> Weights:
+    """Signals are in units of a model's own spread, so any other model can borrow a preset's weights."""
+    fast = _FITTED["fast"]
+    return _FITTED.get(model) or replace(fast, empty_below=fast.empty_below - _UNFITTED_MARGIN)

@@ -1,0 +1,64 @@
+"""What a model's vectors are measured against, so that a cosine means the same in every catalog.
+
+`background.txt` holds model-written descriptions of functions from many fields. A goal that is much closer
+to one of those than to anything in a catalog is probably meant for another catalog.
+"""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from importlib.resources import files
+
+import numpy as np
+from numpy.typing import NDArray
+
+from toolsearch.search.arrays import cosines, lengths, on_grid
+from toolsearch.search.encoders.base import Encoder, Floats
+from toolsearch.search.lexicon import FILLER
+from toolsearch.search.text import is_unspaced, words_of
+from toolsearch.search.vector_cache import cached_vectors
+
+WORD_SCALE = 256  # A word's unit vector is stored in bytes, at this length.
+
+_BATCH = 2000
+_MULTILINGUAL = ("default",)
+_lock = threading.Lock()
+
+
+class Yardstick:
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        texts = files(__package__).joinpath("background.txt").read_text("utf-8").splitlines()
+        vectors = cached_vectors(encoder, texts)
+        self._rows = on_grid(np.array([vectors[text] for text in texts]))
+        pairs = cosines(self._rows, self._rows)[np.triu_indices(len(texts), 1)]
+        self.spread = max(float(pairs.std()), 1e-3)  # Of the cosines of unrelated texts.
+        self._mean_word = encoder.word_vectors(sorted(set(words_of(" ".join(texts))) - FILLER)).mean(axis=0)
+
+    def background(self, goals: Floats) -> Floats:
+        """(goals, descriptions): each goal's cosines, highest first."""
+        return np.sort(cosines(goals, self._rows))[:, ::-1]
+
+    def word_rows(self, words: Sequence[str]) -> NDArray[np.int8]:
+        """Zeros for what can only match exactly: numbers, filler, and scripts that the model cannot read."""
+        rows = np.zeros((len(words), self._encoder.dimensions), np.int8)
+        readable = [position for position, word in enumerate(words) if self._can_read(word)]
+        for start in range(0, len(readable), _BATCH):
+            batch = readable[start : start + _BATCH]
+            centred = self._encoder.word_vectors([words[position] for position in batch]) - self._mean_word
+            centred *= WORD_SCALE / (lengths(centred)[:, None] + 1e-9)
+            rows[batch] = np.rint(centred).clip(-127, 127)
+        return rows
+
+    def _can_read(self, word: str) -> bool:
+        if word.isascii():
+            return word.isalpha() and word not in FILLER
+        return self._encoder.name in _MULTILINGUAL and (is_unspaced(word) or True)
+
+
+def yardstick_of(encoder: Encoder) -> Yardstick:
+    with _lock:
+        return _yardstick_of(encoder)
+
+
+_yardstick_of = lru_cache(4)(Yardstick)
