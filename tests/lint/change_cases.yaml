@@ -44,3 +44,12 @@ recursion:
   - {type: object, properties: {next: {$ref: "#/properties/a"}, size: {type: number}}}
   - {type: object, properties: {next: {$ref: "#/properties/a"}, size: {type: integer}}}
   - "!Argument `a.size` no longer accepts the type `number`."
+branches are matched by their tags:
+  - anyOf: [{type: object, properties: {kind: {const: cat}}}, {type: object, properties: {kind: {enum: [dog]}}}]
+  - anyOf: [{type: object, properties: {kind: {const: cat}}}, {type: object, properties: {kind: {enum: [dog]}, x: {}, y: {}}}]
+  - "Argument `a.x` was added, and is optional."
+  - "Argument `a.y` was added, and is optional."
+behind a keyword that is only compared:
+  - {type: object, patternProperties: {"^x": {$ref: "#/properties/a/$defs/V"}}, $defs: {V: {enum: [1, 2]}}}
+  - {type: object, patternProperties: {"^x": {$ref: "#/properties/a/$defs/V"}}, $defs: {V: {enum: [1]}}}
+  - "!Argument `a` is narrowed by a new or changed `patternProperties`."

@@ -1,6 +1,7 @@
 """`toolsearch lint`: the rules of registration, with no server and no model."""
 
 import gc
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,9 +25,11 @@ def _listing(metavar: str, help: str) -> Any:
 def lint(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="PATH...", help="Files or folders. Each is one catalog.", show_default=False),
+        typer.Argument(metavar="PATH", help="Files or folders. Each is one catalog.", show_default=False),
     ] = None,
-    output_format: Annotated[Format, typer.Option("--format", help="How findings are written.")] = "text",
+    output_format: Annotated[
+        Format, typer.Option("--format", metavar="FORMAT", help="text, json, sarif, github or junit.")
+    ] = "text",
     target: Annotated[
         list[str] | None, _listing("anthropic|chat", "Make what this API refuses an error too.")
     ] = None,
@@ -52,7 +55,7 @@ def lint(
     settings = {key: " ".join(values).replace(",", " ").split() for key, values in flags.items() if values}
     limits = limits_from_environment()
     report = Report()
-    gc.disable()  # Parsed data has no cycles, and scanning it again and again is a third of the time.
+    gc.disable()  # Parsed data has no cycles, so scanning it as it grows is wasted.
     try:
         for path in dict.fromkeys(paths):
             _lint_catalog(path, configuration_for(path, config).under(settings, "options"), limits, report)
@@ -62,7 +65,8 @@ def lint(
             for each in report.findings
         }
         report.findings = sorted(unique.values(), key=lambda located: located[:3])
-        print(RENDERERS[output_format](report))
+        encoding = sys.stdout.encoding or "utf-8"  # A Windows pipe cannot hold every name.
+        print(RENDERERS[output_format](report).encode(encoding, "backslashreplace").decode(encoding))
     finally:
         gc.enable()
     if report.count("error"):

@@ -6,13 +6,12 @@ respelling a union is no difference. What cannot be decided, such as one pattern
 
 import json
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from toolsearch.definitions.jsontext import Json
-from toolsearch.definitions.schema import Schema, properties_of, required_of, types_of
+from toolsearch.definitions.schema import Schema, properties_of, required_of, types_of, walk
 
 _TYPES = ("string", "number", "integer", "boolean", "array", "object", "null")
 _TYPE_OF = {str: "string", float: "number", int: "integer", bool: "boolean", list: "array", dict: "object"}
@@ -60,10 +59,6 @@ def _key(value: Any) -> str:
     )
 
 
-def _tag(schema: Any) -> Any:
-    return schema.get("const", schema.get("enum", [None])[:1]) if isinstance(schema, dict) else None
-
-
 def _type_of(value: Any) -> str:
     return "integer" if isinstance(value, float) and value.is_integer() else _TYPE_OF.get(type(value), "null")
 
@@ -81,6 +76,11 @@ class _Alternative:
 
     def __init__(self, parts: tuple[Json, ...]) -> None:
         self.parts = parts
+
+    @cached_property
+    def way(self) -> Parts:
+        """The references through which it was reached."""
+        return self.stated("$ref")
 
     def stated(self, keyword: str) -> Parts:
         return tuple(part[keyword] for part in self.parts if keyword in part)
@@ -117,10 +117,16 @@ class _Alternative:
     def required(self) -> dict[str, None]:
         return dict.fromkeys(name for part in self.parts for name in required_of(part))
 
-    @property
-    def outline(self) -> Hashable:
-        """Its property names and tags, by which the branches of a union usually differ."""
-        return frozenset((name, _key(_tag(parts[0]))) for name, parts in self.properties.items())
+    @cached_property
+    def tags(self) -> dict[str, str]:
+        """Its properties that have one fixed value, by which the branches of a union usually differ."""
+        return {
+            name: _key(values[0])
+            for name, parts in self.properties.items()
+            for part in parts
+            if isinstance(part, dict)
+            and len(values := [part["const"]] if "const" in part else part.get("enum", ())) == 1
+        }
 
     def bound(self, kind: str, keyword: str, exclusive: str, sign: int) -> tuple[float, bool]:
         """The tightest one, and whether it is exclusive, in a form where greater is tighter."""
@@ -155,14 +161,18 @@ class _Offer:
             for key in each.values or ():
                 self.listing.setdefault(key, []).append(each)
 
-    @cached_property
-    def by_outline(self) -> dict[Hashable, _Alternative]:
-        return {each.outline: each for each in self.unlisted}
-
-    def candidates(self, kind: str, old: _Alternative) -> Iterator[_Alternative]:
-        """Those that take any value of that type, the likeliest first."""
-        twin = self.by_outline.get(old.outline) if len(self.unlisted) > 2 else None
-        return (each for each in chain([twin] if twin else [], self.unlisted) if kind in each.types)
+    def candidates(self, kind: str, old: _Alternative) -> list[_Alternative]:
+        """Those that take that type with no list of values, the likeliest first."""
+        typed = [each for each in self.unlisted if kind in each.types]
+        if len(typed) < 2:
+            return typed
+        alike = [
+            each for each in typed if all(each.tags.get(name, tag) == tag for name, tag in old.tags.items())
+        ]
+        names = old.properties.keys()
+        return sorted(
+            alike or typed, key=lambda each: (len(each.properties.keys() ^ names), each.way != old.way)
+        )
 
 
 class _Comparison:
@@ -224,7 +234,7 @@ class _Comparison:
         for kind in old.types:
             if kind == "integer" and "number" in old.types and "number" in offered.types:
                 continue
-            self.spend(len(offered.unlisted) // 16)
+            self.spend(len(offered.unlisted) * (1 + len(old.properties)) // 16)
             if kind not in offered.types:
                 yield Loss("", "type", (kind,))
             elif kind in ("boolean", "null"):
@@ -232,7 +242,7 @@ class _Comparison:
                 yield from self.lost_values(old, every, offered)
             else:
                 attempts = (self.within(kind, old, new) for new in offered.candidates(kind, old))
-                yield from self.fewest(attempts, Loss("", "rule", ("enum",)))
+                yield from self.unless_covered(attempts, Loss("", "rule", ("enum",)))
 
     def lost_values(self, old: _Alternative, values: Json, offered: _Offer) -> Iterator[Loss]:
         for key, value in values.items():
@@ -243,16 +253,16 @@ class _Comparison:
             kind = _type_of(value)
             compare = self.within if isinstance(value, list | dict) else self.new_rules
             attempts = (compare(kind, old, new) for new in near if new.admits(key, value))
-            yield from self.fewest(attempts, Loss("", "values", (value,)))
+            yield from self.unless_covered(attempts, Loss("", "values", (value,)))
 
-    def fewest(self, attempts: Iterator[Iterator[Loss]], otherwise: Loss) -> list[Loss]:
-        """The losses against the branch of a union that fits best, or `otherwise` if there is none to try."""
-        tried = []
-        for attempt in attempts:
-            tried.append(list(attempt))
-            if not tried[-1]:
-                break
-        return min(tried, key=len, default=[otherwise])
+    def unless_covered(self, attempts: Iterator[Iterator[Loss]], otherwise: Loss) -> list[Loss]:
+        """Nothing if some branch of a union loses nothing, else the losses against the first, if any."""
+        first: list[Loss] = []
+        for attempt in map(list, attempts):
+            if not attempt:
+                return []
+            first = first or attempt
+        return first or [otherwise]
 
     def new_rules(self, kind: str, old: _Alternative, new: _Alternative) -> Iterator[Loss]:
         for keyword in (*_OPAQUE.get(kind, ()), *_ALWAYS_OPAQUE):
@@ -262,8 +272,24 @@ class _Comparison:
                     keyword == "multipleOf"
                     and any(type(b) is type(value) is int and b % value == 0 for b in before)
                 )
-                if not looser and value not in before:
+                if not looser and not any(self.same(keyword, each, value) for each in before):
                     yield Loss("", "rule", (keyword,))
+
+    def same(self, keyword: str, old: Any, new: Any) -> bool:
+        """Whether two values of a keyword are equal, and so is all that they refer to."""
+        pairs: list[tuple[Any, Any]] = [({keyword: old}, {keyword: new})]
+        seen: dict[int, Any] = {}
+        while pairs:
+            before, after = pairs.pop()
+            if before != after:
+                return False
+            if isinstance(before, dict) and id(before) not in seen:
+                seen[id(before)] = before
+                twins = dict(walk(after))
+                self.spend(len(twins))
+                referring = [(part, twins[pointer]) for pointer, part in walk(before) if "$ref" in part]
+                pairs += [(self.old.target(one), self.new.target(other)) for one, other in referring]
+        return True
 
     def within(self, kind: str, old: _Alternative, new: _Alternative) -> Iterator[Loss]:
         self.spend()
@@ -286,7 +312,8 @@ class _Comparison:
                     yield Loss(f".{name}", "absent")
             yield from (Loss(f".{name}", "required") for name in new.required if name not in old.required)
             others = old.stated("additionalProperties"), new.stated("additionalProperties")
-            if False in others[1] and False not in others[0]:
+            unpatterned = old.stated("patternProperties") and not new.stated("patternProperties")
+            if False in others[1] and (False not in others[0] or unpatterned):
                 yield Loss("", "rule", ("additionalProperties",))
             else:
                 yield from self.under(".*", *others)
