@@ -33,7 +33,7 @@ async function draw(signedOutBecause) {
     if (signal.aborted) return;
     const main = app.querySelector(".shell main");
     const leave = !main && button("Sign out", () => signOut());
-    fill(main ?? app, h(main ? "div" : "main.alone", failure(error, reload, leave)));
+    fill(main ?? app, h(main ? "div" : "main.alone", pageFailure(error, reload, leave)));
   }
 }
 
@@ -46,13 +46,16 @@ async function drawPage(place) {
   document.title = [page.title, page.scope === "project" && project.name, "toolsearch"]
     .filter(Boolean)
     .join(" · ");
-  if (refusal) return fill(main, failure(refusal, null, h("a.button", { href: "#/" }, "Go to the start")));
+  if (refusal)
+    return fill(main, pageFailure(refusal, null, h("a.button", { href: "#/" }, "Go to the start")));
   settle(place.linkTo(page.id, place.item));
   const content = await page.draw(place);
   signal.throwIfAborted();
   fill(main, content);
   if (!switcher) (main.querySelector("[data-start]") ?? main).focus({ preventScroll: true });
 }
+
+const pageFailure = (...details) => [h("h1.unseen", "This page did not open"), failure(...details)];
 
 const reload = () => draw();
 

@@ -18,7 +18,10 @@ export async function findPlace(signal) {
   const tenant = (named(tenants, route.tenant ?? last.tenant) ?? tenants[0])?.name;
   const tenantApi = tenant && server.under("tenants", tenant);
   const projects = tenant ? (await tenantApi.get("/projects")).projects : [];
-  const project = named(projects, route.project ?? last.project) ?? projects[0];
+  const project =
+    named(projects, route.project ?? last.project) ??
+    projects.find(({ functions }) => functions) ??
+    projects[0];
   last = { tenant, project: project?.name };
 
   let page = pageNamed(route.page) ?? PAGES[0];

@@ -19,7 +19,7 @@ export function signOut(reason) {
 
 /** A link may carry `#key=KEY`. Browsers never send a fragment, and its history entry is overwritten. */
 export function takeKeyFromLink() {
-  const key = new URLSearchParams(location.hash.slice(1)).get("key");
+  const key = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("key");
   if (key === null) return;
   history.replaceState(null, "", location.pathname);
   sessionStorage.setItem(STORED, key.trim());

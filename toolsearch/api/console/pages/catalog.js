@@ -2,7 +2,7 @@
 
 import { loadFunctions, matching } from "../functions.js";
 import { emptyCatalog, functionLink } from "../parts/catalog-links.js";
-import { findingList } from "../parts/findings.js";
+import { findingsCard } from "../parts/findings.js";
 import { functionDetail } from "../parts/function-detail.js";
 import { settle } from "../route.js";
 import { hasRole } from "../session.js";
@@ -12,7 +12,7 @@ import { input, select } from "../ui/forms.js";
 import { list } from "../ui/lists.js";
 import { empty, loading, slot } from "../ui/states.js";
 import { toastFailure } from "../ui/toasts.js";
-import { badge, button, card, pageHeader } from "../ui/widgets.js";
+import { badge, button, pageHeader } from "../ui/widgets.js";
 
 const TOP_LEVEL = "."; // No namespace has this name.
 
@@ -49,17 +49,23 @@ class Browser {
     this.findingsByPath = new Map();
     this.rows = h("div.function-list");
     this.count = h("p.caption", { role: "status" });
+    this.toFindings = h("span.push");
     this.detail = slot("div.stack");
     this.filters = this.filterForm();
     const index = withArrowKeys(
-      h("section.card.index", { "aria-label": "Functions" }, this.filters, this.count, this.rows),
+      h(
+        "section.card.index",
+        { "aria-label": "Functions" },
+        this.filters,
+        h("div.line-up.list-caption", this.count, this.toFindings),
+        this.rows,
+      ),
     );
     this.back = button("Back to the catalog", () => this.choose(undefined), "small.back");
     this.element = h("div.browser", index, h("div.detail", this.back, this.detail.element));
     this.drawRows();
     this.choose(place.item);
-    const addFindings = (findings) => findings.length && this.chosen && this.drawDetail(null);
-    this.loadFindings().then(addFindings, toastFailure);
+    this.loadFindings().catch(toastFailure);
   }
 
   filterForm() {
@@ -96,16 +102,27 @@ class Browser {
   async readFindings() {
     try {
       const { findings } = await this.place.api.get("/findings");
-      this.findingsByPath = Map.groupBy(findings, ({ path }) => path);
-      if (this.filters.elements.kind.value === "findings") this.drawRows();
-      else
-        for (const row of this.rows.querySelectorAll("a"))
-          fill(row.querySelector(".marks"), this.marks(row.dataset.path));
+      if (findings.length) this.showFindings(findings);
       return findings;
     } catch (error) {
       this.findings = null;
       throw error;
     }
+  }
+
+  showFindings(findings) {
+    this.findingsByPath = Map.groupBy(findings, ({ path }) => path);
+    const showAll = () => {
+      this.choose(undefined);
+      this.detail.element.scrollIntoView({ block: "nearest" });
+    };
+    fill(this.toFindings, button(counted(findings.length, "finding"), showAll, "small.quiet"));
+    // The rows stay, since one of them may have the focus.
+    for (const row of this.rows.querySelectorAll("a")) {
+      fill(row.querySelector(".marks"), this.marks(row.dataset.path));
+    }
+    if (this.filters.elements.kind.value === "findings") this.drawRows();
+    if (this.chosen) this.drawDetail(null);
   }
 
   drawRows() {
@@ -171,10 +188,14 @@ class Browser {
 
   async overview() {
     const findings = await this.loadFindings();
-    const advice = `${this.linted ? "Lint has no findings. " : ""}Choose a function to see its arguments and its entry.`;
-    if (!findings.length) return h("div.card", empty("catalog", "Choose a function", advice));
+    const advice = "Choose a function to see its arguments and its entry.";
+    if (!findings.length)
+      return h(
+        "div.card",
+        empty("catalog", this.linted ? "Lint has no findings" : "Nothing is chosen", advice),
+      );
     const paths = new Set(this.functions.map(({ path }) => path));
     const where = ({ path }) => (paths.has(path) ? functionLink(this.place, path) : h("code.path", path));
-    return card("Lint findings", badge(number(findings.length), "warn"), findingList(findings, where));
+    return findingsCard(findings, where);
   }
 }

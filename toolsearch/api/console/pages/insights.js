@@ -111,7 +111,8 @@ function goalCards(place, { unmet, weak }, refresh) {
     );
   };
   const bestHit = {
-    "Best hit": ({ path, score }) => [functionLink(place, path), " ", h("span.muted", score.toFixed(2))],
+    "Best hit": ({ path }) => functionLink(place, path),
+    "Score.number": ({ score }) => score.toFixed(2),
   };
   return [
     goals(

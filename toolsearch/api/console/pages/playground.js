@@ -24,13 +24,15 @@ export function playground(place) {
 
   const results = slot();
   const summary = h("p.muted", { role: "status" });
-  let pause;
+  let pause, latest;
   const search = () => {
     clearTimeout(pause);
     if (!form.checkValidity()) return;
     const values = Object.fromEntries(new FormData(form));
     const question = { goal: values.goal.trim(), options: optionsOf(values) };
     keepDraft(place, values);
+    latest = question;
+    summary.textContent = "";
     return results.show(() => (question.goal ? answer(question) : introduction()), null);
   };
   const searchWith = (name, value) => {
@@ -45,13 +47,11 @@ export function playground(place) {
     const started = performance.now();
     const text = await place.api.text("POST", "/search", { json: question, signal: place.signal });
     const found = `${counted(JSON.parse(text).hits.length, "hit")} of ${counted(place.project.functions, "function")}`;
-    summary.textContent = `${found}, in ${Math.round(performance.now() - started)} ms`;
+    if (question === latest)
+      summary.textContent = `${found}, in ${Math.round(performance.now() - started)} ms`;
     return answerView(place, question, text, { again: search, showClosest });
   };
-  const introduction = () => {
-    summary.textContent = "";
-    return introductionView(place, (goal) => searchWith("goal", goal));
-  };
+  const introduction = () => introductionView(place, (goal) => searchWith("goal", goal));
 
   const draft = draftOf(place);
   const options = optionFields(draft);

@@ -1,14 +1,14 @@
 // Upload a catalog file, read the plan, publish.
 
 import { changeBadges, changeList, countBreaking } from "../parts/changes.js";
-import { findingList } from "../parts/findings.js";
+import { findingsCard } from "../parts/findings.js";
 import { confirmDanger } from "../ui/dialogs.js";
 import { fill, h } from "../ui/dom.js";
 import { counted, number } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { loading, notice, slot } from "../ui/states.js";
 import { toastFailure } from "../ui/toasts.js";
-import { badge, button, card, pageHeader } from "../ui/widgets.js";
+import { button, card, pageHeader } from "../ui/widgets.js";
 
 const POLL_MS = 1000;
 
@@ -26,7 +26,7 @@ export function publish(place) {
         revision,
         query: { wait: false },
       });
-      stage.show(() => publishedView(place, result));
+      stage.show(() => publishedView(place, result, result.revision !== revision));
     } catch (error) {
       if (error.code !== "stale_revision") throw error;
       review(
@@ -39,12 +39,12 @@ export function publish(place) {
     }
   };
   const extent = place.me.namespaces
-    ? `these namespaces: ${place.me.namespaces.join(", ")}`
+    ? `the namespaces ${place.me.namespaces.join(", ")}`
     : "the whole catalog";
   return [
     pageHeader(
       "Publish",
-      `A file replaces ${extent}. You see the plan first, and any revision can be restored.`,
+      `A file replaces ${extent} of ${place.tenant}/${place.project.name}. You see the plan first, and any revision can be restored.`,
     ),
     dropZone(review),
     stage.element,
@@ -94,31 +94,33 @@ async function planView(place, file, publishFile) {
   } catch (error) {
     if (error.code === "unreachable") throw error;
     const cause = error.findings.length ? "Fix its errors, and choose it again." : error.message;
-    return [notice("bad", `${file.name} cannot be published. ${cause}`), findingsCard(error.findings)];
+    return [
+      notice("bad", `${file.name} cannot be published. ${cause}`),
+      findingsCard(error.findings, placeInFile),
+    ];
   }
   const { changes, findings, revision } = plan;
   const breaking = countBreaking(changes);
   const action = () => publishFile(file, revision);
-  const warning = `This removes or breaks ${counted(breaking, "function")}. Calls that work now may fail afterwards.`;
+  const warning = `This removes or breaks ${counted(breaking, "function")} of ${place.project.name}. Calls that work now may fail afterwards.`;
   const confirm = () =>
     confirmDanger({ title: "Publish breaking changes?", warning, verb: "Publish anyway", action });
   const go = button("Publish", breaking ? confirm : action, "primary");
   return [
     changes.length
       ? card(`Plan for ${file.name}`, [changeBadges(changes), go], changeList(changes))
-      : notice("good", `${file.name} has the same functions as the catalog. There is nothing to publish.`),
-    findingsCard(findings),
+      : notice(
+          "good",
+          `${file.name} has the same functions as the catalog, so publishing can change only their order.`,
+          go,
+        ),
+    findingsCard(findings, placeInFile),
   ];
 }
 
-function findingsCard(findings) {
-  const where = ({ path, pointer }) => [path && h("code.path", path), h("code.muted", pointer)];
-  return (
-    findings.length > 0 && card("Findings", badge(number(findings.length)), findingList(findings, where))
-  );
-}
+const placeInFile = ({ path, pointer }) => [path && h("code.path", path), h("code.muted", pointer)];
 
-function publishedView(place, { revision, embedding }) {
+function publishedView(place, { revision, embedding }, isNew) {
   const links = h(
     "div.actions",
     h("a.button.small", { href: place.linkTo("revisions", revision) }, "See the revision"),
@@ -126,7 +128,14 @@ function publishedView(place, { revision, embedding }) {
   );
   const progress = h("div");
   followEmbedding(place, progress, embedding).catch((error) => fill(progress, notice("warn", error.message)));
-  return [notice("good", `Published as revision ${revision}.`, links), progress];
+  return [
+    notice(
+      "good",
+      isNew ? `Published as revision ${revision}.` : `Nothing changed: it is still revision ${revision}.`,
+      links,
+    ),
+    progress,
+  ];
 }
 
 async function followEmbedding({ api }, element, { done, total }) {

@@ -123,14 +123,12 @@ async function confirmRestore({ api, linkTo, signal }, revision) {
       );
     }
   };
-  if (!plan.changes.length) return toast(`The catalog already has the functions of revision ${revision}.`);
+  const changes = plan.changes.length
+    ? h("div.choices", { tabindex: 0 }, changeList(plan.changes))
+    : h("p.note", "Nothing, or only the order of entries.");
   const content = [
     h("p", "Its content becomes a new revision, and agents get it at once."),
-    card(
-      "What changes",
-      changeBadges(plan.changes),
-      h("div.choices", { tabindex: 0 }, changeList(plan.changes)),
-    ),
+    card("What changes", changeBadges(plan.changes), changes),
   ];
   formDialog({ title: `Restore revision ${revision}?`, content, verb: "Restore", submit });
 }

@@ -4,7 +4,7 @@ import { parseExact, printExact } from "../exact-json.js";
 import { hasRole } from "../session.js";
 import { codeBlock, jsonBlock } from "../ui/code.js";
 import { h } from "../ui/dom.js";
-import { counted, sentence, userText } from "../ui/format.js";
+import { counted, userText } from "../ui/format.js";
 import { empty } from "../ui/states.js";
 import { badge, button, card, copyButton, meter } from "../ui/widgets.js";
 import { functionLink } from "./catalog-links.js";
@@ -46,7 +46,7 @@ function hitsCard(place, { goal, options }, { hits, cut }, { again, showClosest 
         "div.hit-foot",
         h(
           "ul.reasons",
-          reasons.map(({ text }) => h("li", sentence(text))),
+          reasons.map(({ text }) => h("li", userText(text))),
         ),
         mayTeach &&
           button("Teach", () => teach(place, goal, path, again), "small.quiet", `Teach this goal to ${path}`),
@@ -76,8 +76,8 @@ function curlCard(url, callId, { goal, options }) {
     "-H 'Content-Type: application/json'",
     `-d ${shellQuoted(withoutControls(body))}`,
   ].join(" \\\n  ");
-  const block = codeBlock("Command", command);
-  return card("The same call, as an agent makes it", copyButton("Copy the command", command, block), block);
+  const block = codeBlock("Command", h("span.command", command));
+  return card("The same call with curl", copyButton("Copy the command", command, block), block);
 }
 
 const shellQuoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;

@@ -9,7 +9,7 @@ import { userText } from "../ui/format.js";
 import { table } from "../ui/lists.js";
 import { badge, card, copyButton } from "../ui/widgets.js";
 import { functionLink } from "./catalog-links.js";
-import { findingList } from "./findings.js";
+import { findingsCard } from "./findings.js";
 
 export async function functionDetail(place, fn, findings) {
   const entry = fn && (await loadEntry(place, fn.path));
@@ -17,7 +17,7 @@ export async function functionDetail(place, fn, findings) {
   const block = jsonBlock("Entry as JSON", printExact(entry));
   return [
     summary(place, fn, entry),
-    findings.length > 0 && card("Findings", null, findingList(findings)),
+    findingsCard(findings),
     entry.has("parameters") && card("Arguments", null, argumentTable(entry.get("parameters"))),
     card("Entry", copyButton("Copy the entry", block.textContent, block), block),
   ];

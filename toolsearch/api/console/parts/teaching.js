@@ -1,12 +1,12 @@
 // Tying a goal to a function.
 
 import { loadFunctions, matching } from "../functions.js";
-import { openDialog } from "../ui/dialogs.js";
-import { fill, h, withArrowKeys } from "../ui/dom.js";
+import { openDialog, showingIn } from "../ui/dialogs.js";
+import { h, withArrowKeys } from "../ui/dom.js";
 import { counted, userText } from "../ui/format.js";
 import { input } from "../ui/forms.js";
 import { list } from "../ui/lists.js";
-import { notice, slot } from "../ui/states.js";
+import { slot } from "../ui/states.js";
 import { toast } from "../ui/toasts.js";
 import { button, whileBusy } from "../ui/widgets.js";
 import { tryGoal } from "./drafts.js";
@@ -37,7 +37,7 @@ export function openTeaching(place, goal, changed) {
         await teach(place, goal, path, changed);
         dialog.close();
       },
-      (error) => fill(fault, notice("bad", error.message)),
+      showingIn(fault),
     );
   const choice = ({ path, description }) =>
     h(

@@ -3,6 +3,7 @@
 import { fill, h } from "./dom.js";
 import { field, input } from "./forms.js";
 import { notice } from "./states.js";
+import { toastFailure } from "./toasts.js";
 import { button, iconButton, whileBusy } from "./widgets.js";
 
 export function openDialog(title, ...content) {
@@ -18,6 +19,11 @@ export function closeDialogs() {
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
 }
 
+/** Shows a failure in `element`, or as a toast if its dialog was closed meanwhile. */
+export function showingIn(element) {
+  return (error) => (element.isConnected ? fill(element, notice("bad", error.message)) : toastFailure(error));
+}
+
 /** Closes once `submit(values)` has succeeded. A failure shows in the dialog, and what was typed stays. */
 export function formDialog({ title, content, verb, look = "primary", submit }) {
   const fault = h("div");
@@ -28,7 +34,7 @@ export function formDialog({ title, content, verb, look = "primary", submit }) {
       await submit(Object.fromEntries(new FormData(form)));
       dialog.close();
     };
-    whileBusy(confirm, attempt, (error) => fill(fault, notice("bad", error.message)));
+    whileBusy(confirm, attempt, showingIn(fault));
   };
   const cancel = button("Cancel", () => dialog.close());
   const form = h("form.stack", { onsubmit }, content, fault, h("div.actions.end", cancel, confirm));

@@ -33,11 +33,11 @@ export function download(name, text) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** Lets the up and down arrows walk over the links, buttons and fields in `element`. */
+/** Lets the up and down arrows walk from the search field over the rows in `element`. */
 export function withArrowKeys(element) {
   element.addEventListener("keydown", (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    const stops = step ? [...element.querySelectorAll("input[type=search], a, button")] : [];
+    const stops = step ? [...element.querySelectorAll("input[type=search], .row")] : [];
     if (!stops.includes(event.target)) return;
     event.preventDefault();
     stops[stops.indexOf(event.target) + step]?.focus();
