@@ -1,0 +1,108 @@
+"""Writes the reference pages from the code: `python -m scripts.references`. A test fails when they drift."""
+
+import inspect
+from pathlib import Path
+from typing import get_args
+
+import typer
+
+from toolsearch.api.settings import PREFIX, Settings
+from toolsearch.cli.main import COMMANDS, build_app
+from toolsearch.errors import CODES
+from toolsearch.lint.reference import markdown
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+_SETTINGS = """# Settings
+
+Settings are environment variables, and `toolsearch serve` needs none. A request past a limit is refused with a
+message that names it. `toolsearch lint` reads the limits on a catalog from the same variables.
+
+## Server
+
+{server}
+
+## Clients and the command line
+
+| Variable | Meaning |
+|---|---|
+| `TOOLSEARCH_URL` | The server; by default `http://127.0.0.1:8000` |
+| `TOOLSEARCH_KEY` | The key to send |
+| `TOOLSEARCH_MODEL` | The [model](models.md) for `search --catalog`, `eval` and `LocalCatalog` |
+| `TOOLSEARCH_CACHE_DIR` | Where prepared models and local vectors are kept; the server reads it too |
+"""
+
+_ERRORS = """# Errors
+
+The API answers a failure with `{{"error": {{"code", "message", ...}}}}`. The Python client raises a `ToolsearchError`
+with the same `code`, `message` and `details`. Codes never change; messages say what to do, and may. Every response
+has an `X-Request-Id`, which is also in the server's log.
+
+{codes}
+
+A catalog's findings have codes of their own, in the [rule reference](rules.md).
+"""
+
+_CLI = """# Command line
+
+A command exits with 0 when it did its job, 1 when what it checked has faults, and 2 when it could not run.
+Results go to standard output, and progress and reports to standard error.
+
+{commands}
+"""
+
+
+def pages():
+    settings = [
+        (f"`{PREFIX}{name.upper()}`", _default(field.default), field.description)
+        for name, field in Settings.model_fields.items()
+    ]
+    codes = [(f"`{code}`", kind.status, kind.meaning) for code, kind in CODES.items()]
+    commands = (
+        section
+        for name in COMMANDS
+        for section in _sections(f"toolsearch {name}", typer.main.get_command(build_app(name)).commands[name])
+    )
+    return {
+        "settings.md": _SETTINGS.format(server=_table(("Variable", "Default", "Meaning"), settings)),
+        "errors.md": _ERRORS.format(codes=_table(("Code", "Status", "Meaning"), codes)),
+        "cli.md": _CLI.format(commands="\n\n".join(commands)),
+        "rules.md": markdown() + "\n",
+    }
+
+
+def _sections(name, command):
+    for subname, subcommand in getattr(command, "commands", {}).items():
+        yield from _sections(f"{name} {subname}", subcommand)
+    if not hasattr(command, "commands"):
+        rows = [
+            (f"`{_usage(parameter)}`", _default(parameter.default), parameter.help or "")
+            for parameter in command.params
+        ]
+        yield f"## {name}\n\n{inspect.cleandoc(command.help)}\n\n{_table(('Takes', 'Default', 'Meaning'), rows)}"
+
+
+def _usage(parameter):
+    if parameter.param_type_name == "argument":
+        return (parameter.metavar or parameter.name.upper()) + ("..." if parameter.nargs == -1 else "")
+    flags = ", ".join(parameter.opts + parameter.secondary_opts)
+    if parameter.is_flag:
+        return flags
+    choices = (choice for choice in get_args(parameter.type_descriptor.annotation) if isinstance(choice, str))
+    return f"{flags} {parameter.metavar or '|'.join(choices) or parameter.name.upper()}"
+
+
+def _default(value):
+    return "" if value is None or value is False or value in ([], ()) else f"`{str(value).lower()}`"
+
+
+def _table(head, rows):
+    lines = [head, ["---"] * len(head), *rows]
+    return "\n".join(
+        "| " + " | ".join(str(cell).replace("|", r"\|") for cell in line) + " |" for line in lines
+    )
+
+
+if __name__ == "__main__":
+    for page, text in pages().items():
+        (DOCS / page).write_text(text)
