@@ -1,8 +1,8 @@
 """Checks a model's arguments against a function's schema, in words that the model can act on."""
 
-import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -25,8 +25,7 @@ def checked_arguments(function: Function, arguments: Any, *, declared_only: bool
     """
     try:
         value = loads(arguments.strip().encode() or b"{}") if isinstance(arguments, str) else arguments
-        validator = _validator(function.definition, declared_only)
-        faults = [_fault(error) for error in islice(validator.iter_errors(value), _MAX_FAULTS)]
+        faults = list(islice(_checker(function.definition, declared_only)(value), _MAX_FAULTS))
     except ValueError as error:
         faults = [f"they are not JSON ({error})"]
     if faults:
@@ -35,38 +34,31 @@ def checked_arguments(function: Function, arguments: Any, *, declared_only: bool
     return checked
 
 
-class _PythonPattern:
-    """The model API takes any pattern that Python compiles, such as one with `\\Z`; JSON Schema does not."""
-
-    def __init__(self, parent_schema: Json, value: Any, schema_path: list[str | int]) -> None:
-        self._pattern = re.compile(value)
-
-    def validate(self, instance: Any) -> None:
-        if isinstance(instance, str) and not self._pattern.search(instance):
-            raise ValueError(f"it does not match {self._pattern.pattern}")
-
-
 @lru_cache(maxsize=512)
-def _validator(definition: bytes, declared_only: bool) -> jsonschema_rs.Validator:
+def _checker(definition: bytes, declared_only: bool) -> Callable[[Any], Iterator[str]]:
     schema = loads(definition)["parameters"] | {"type": "object"}
     if declared_only and _OPENS_THE_ROOT.isdisjoint(schema):
-        declared = {name: {} for name in schema.get("required") or ()} | (schema.get("properties") or {})
+        declared: Json = {name: {} for name in schema.get("required") or ()} | (
+            schema.get("properties") or {}
+        )
         schema |= {"properties": declared, "unevaluatedProperties": False}
     schema.pop("$schema", None)  # The model API reads every schema as draft 2020-12.
-    build = partial(jsonschema_rs.Draft202012Validator, schema, offline=True, validate_formats=False)
     with suppress(ValueError, jsonschema_rs.ReferencingError):
-        return build()
-    try:
-        return build(keywords={"pattern": _PythonPattern})
-    except (ValueError, jsonschema_rs.ReferencingError) as error:
-        raise RuntimeError(
-            f"Its schema cannot be compiled, so no arguments can be checked: {error}"
-        ) from None
+        quick = jsonschema_rs.Draft202012Validator(schema, offline=True, validate_formats=False)
+        return lambda value: (
+            _fault(error.instance_path, error.message) for error in quick.iter_errors(value)
+        )
+
+    # The model API takes any pattern that Python compiles, such as one with `\Z`; JSON Schema does not.
+    import jsonschema
+    import referencing
+
+    slow = jsonschema.Draft202012Validator(schema, registry=referencing.Registry())  # It fetches nothing.
+    return lambda value: (_fault(error.absolute_path, error.message) for error in slow.iter_errors(value))
 
 
-def _fault(error: jsonschema_rs.ValidationError) -> str:
-    message = error.message
+def _fault(place: Iterable[str | int], message: str) -> str:
     if len(message) > _MAX_FAULT_CHARS:  # It opens with the value and ends with what is wrong.
         message = f"{message[: _MAX_FAULT_CHARS // 2]} … {message[-_MAX_FAULT_CHARS // 2 :]}"
-    where = ".".join(map(str, error.instance_path))[:_MAX_FAULT_CHARS]
+    where = ".".join(map(str, place))[:_MAX_FAULT_CHARS]
     return f"{where}: {message}" if where else message
