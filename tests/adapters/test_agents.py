@@ -6,9 +6,10 @@ import agents
 import pytest
 
 from tests.adapters.drivers import MODEL, async_openai, client_of, local_time
-from tests.adapters.shop import HANDLERS
-from tests.support.scripted_model import say, say_results, search
+from tests.adapters.shop import HANDLERS, function
+from tests.support.scripted_model import blind_call, say, say_results, search
 from tests.support.scripted_providers import call
+from toolsearch import LocalCatalog, Unreachable
 from toolsearch.client.adapters.agents import CatalogModel
 
 pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("one_loop")]
@@ -18,9 +19,11 @@ VOID = [search("cancel an invoice"), call("billing.void_invoice", number="F-19")
 
 @pytest.fixture
 def agent_with(endpoint, shop):
-    def make(script, handlers=HANDLERS, options=None, **settings):
+    def make(script, handlers=HANDLERS, options=None, catalog=None, **settings):
         endpoint.play(script)
-        model = CatalogModel(MODEL, async_openai(endpoint.url), client_of(shop), handlers, **(options or {}))
+        model = CatalogModel(
+            MODEL, async_openai(endpoint.url), catalog or client_of(shop), handlers, **(options or {})
+        )
         return agents.Agent(name="shop", model=model, **settings)
 
     return make
@@ -132,3 +135,39 @@ async def test_garbled_arguments_are_answered(agent_with):
 async def test_a_second_search_tool_is_refused(agent_with):
     with pytest.raises(agents.UserError, match="remove ToolSearchTool"):
         await agents.Runner.run(agent_with([], tools=[agents.ToolSearchTool()]), "Go.")
+
+
+@pytest.mark.parametrize("run", [agents.Runner.run, streamed])
+async def test_an_outage_at_a_custom_call_is_raised(run, agent_with, endpoint, shop, closed_url):
+    catalog = client_of(shop, retries=0)
+
+    def go_down(context):
+        catalog.url = closed_url
+        return call("run_sql", "SELECT 1")(context)
+
+    with pytest.raises(Unreachable):
+        await run(agent_with([search(paths=["run_sql"]), go_down, say("Never.")], catalog=catalog), "Go.")
+    assert len(endpoint.contexts) == 2
+
+
+@pytest.mark.parametrize("run", [agents.Runner.run, streamed])
+async def test_a_program_calls_only_what_allows_it(run, agent_with, endpoint):
+    entries = [function("debts", "List debts.", allowed_callers=["programmatic"]), function("pay", "Pay.")]
+    program = {"type": "program", "call_id": "call_p", "code": "await tools.debts()", "fingerprint": "f1"}
+    from_program = {"caller": {"type": "program", "caller_id": "call_p"}}
+    script = [
+        search(paths=["debts", "pay"]),
+        call("debts"),
+        [program, *(blind_call(path) | from_program for path in ("debts.debts", "pay.pay"))],
+        {"type": "program_output", "call_id": "call_p", "result": "3", "status": "completed"},
+        say("Three."),
+    ]
+    catalog, tools = LocalCatalog(entries, model="none"), [agents.ProgrammaticToolCallingTool()]
+    agent = agent_with(script, {"debts": lambda: [1, 2], "pay": lambda: "paid"}, catalog=catalog, tools=tools)
+    assert (await run(agent, "Go.")).final_output == "Three."
+    direct, allowed, barred = endpoint.contexts[-1].results
+    assert "from a program" in direct and allowed == "[1,2]" and "directly" in barred
+    assert [tool["type"] for tool in endpoint.contexts[0].tools] == [
+        "tool_search",
+        "programmatic_tool_calling",
+    ]

@@ -6,16 +6,17 @@ import threading
 import pytest
 
 from tests.adapters.drivers import DRIVERS, client_of
-from tests.adapters.shop import BILLING, CATALOG, HANDLERS, LONG_NAME, LOOSE, PIXEL, SHIPPING
-from tests.support.scripted_model import blind_call, say
+from tests.adapters.shop import BILLING, CATALOG, HANDLERS, LONG_NAME, LOOSE, PIXEL, SHIPPING, function
+from tests.support.scripted_model import blind_call, say, say_results
 from tests.support.scripted_providers import call, find
 from tests.support.server import eventually
 from toolsearch import LocalCatalog, Unreachable
 
 pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("one_loop")]
 
+KINDS = ["agents", "pydantic", "langchain", "anthropic", "chat"]
 every_driver = pytest.mark.parametrize("name", DRIVERS)
-one_of_each = pytest.mark.parametrize("name", ["agents", "pydantic", "langchain", "anthropic", "chat"])
+one_of_each = pytest.mark.parametrize("name", KINDS)
 
 
 @pytest.fixture
@@ -57,12 +58,18 @@ async def test_a_whole_conversation_keeps_its_prefix(name, start, endpoint):
     assert endpoint.only_grows if "chat" in name else endpoint.prefix_is_stable
 
 
-@one_of_each
-async def test_searches_reach_insights_and_a_miss_is_answered(start, endpoint, project):
-    ask = start([find("cancel an invoice"), say("No.")], client_of(project), namespaces=["nowhere"])
-    assert await ask("Cancel it.") == "No."
-    unmet = eventually(lambda: project.http.get("/insights").json()["unmet"])
-    assert [row["goal"] for row in unmet] == ["cancel an invoice"]
+async def test_searches_reach_insights_and_a_miss_is_answered(endpoint, project):
+    for name in KINDS:
+        endpoint.play([find(f"cancel an invoice for {name}"), say("No.")])
+        assert await DRIVERS[name](endpoint.url, client_of(project), HANDLERS)("Cancel it.") == "No."
+    eventually(lambda: len(project.http.get("/insights").json()["unmet"]) == len(KINDS))
+
+
+@pytest.mark.parametrize("name", KINDS[1:])
+async def test_an_own_tool_hides_a_found_function_of_its_name(start):
+    catalog = LocalCatalog([function("local_time", "Tell the local time.")], model="none")
+    ask = start([find("local_time"), call("local_time"), say_results], catalog, own=True)
+    assert (await ask("Go.")).endswith("noon")
 
 
 @one_of_each
@@ -134,9 +141,8 @@ async def test_an_outage_raises_and_never_reaches_the_model(name, turn, start, e
 
     script = [find("cancel an invoice"), call("billing.void_invoice", number="1"), say("Never said.")]
     script[turn] = failing(script[turn])
-    with pytest.raises(Exception, match="No answer from toolsearch") as caught:
+    with pytest.raises(Unreachable, match="No answer from toolsearch"):
         await start(script, catalog)("Go.")
-    assert isinstance(caught.value, Unreachable) or isinstance(caught.value.__cause__, Unreachable)
     assert len(endpoint.contexts) == turn + 1
 
 

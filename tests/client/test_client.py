@@ -280,3 +280,9 @@ def test_imports_stay_light():
 def test_every_export_exists():
     assert all(getattr(toolsearch, name).__name__ == name for name in toolsearch.__all__)
     assert not hasattr(toolsearch, "nope")
+
+
+def test_an_async_client_outlives_its_event_loop(project):
+    client = AsyncClient(project.url, project.key, project.tenant, project.name)
+    assert asyncio.run(client.tools()) == asyncio.run(client.tools())
+    asyncio.run(client.close())

@@ -123,6 +123,18 @@ def test_any_pattern_that_a_catalog_may_hold_is_checked(pattern, fits):
     assert "does not match" in dispatcher.run("f", {"text": "b"}).output
 
 
+def test_a_key_pattern_that_only_python_compiles_is_checked():
+    tool = entry("f", "F.")
+    tool["parameters"] |= {
+        "patternProperties": {r"^a+\Z": {"type": "integer"}},
+        "additionalProperties": False,
+    }
+    dispatcher = Dispatcher(LocalCatalog([tool], model="none"), {"f": lambda **given: given})
+    assert dispatcher.run("f", {"aa": 1}).output == '{"aa":1}'
+    assert "aa: 'x' is not of type" in dispatcher.run("f", {"aa": "x"}).output
+    assert "'b' does not match" in dispatcher.run("f", {"b": 1}).output
+
+
 def test_a_stray_stop_iteration_in_a_thread_is_a_failed_result(local):
     dispatcher = AsyncDispatcher(local, {"get_time": lambda: next(iter(()))})
     assert asyncio.run(asyncio.wait_for(dispatcher.run("get_time", {}), 10)).failed
@@ -204,6 +216,12 @@ def test_typed_functions_are_a_catalog_with_its_handlers(client):
             "day: Input should be a valid date"
             in dispatcher.run("rebook", arguments | {"day": "soon"}).output
         )
+
+
+def test_one_typed_function_or_namespace_can_be_put(client):
+    client.put_namespace("hotel", namespace("hotel", "Rooms.", [book_room]))
+    client.put_function("hotel.rebook", function(book_room, name="rebook"))
+    assert [entry["name"] for entry in client.get_namespace("hotel")["tools"]] == ["book_room", "rebook"]
 
 
 def test_methods_are_deferred_whatever_their_siblings_say():

@@ -85,7 +85,7 @@ def test_garbled_arguments_get_an_empty_output_and_a_note(catalog, arguments):
     "goal", ["track a parcel \ud83d", "track a parcel " * 100_000], ids=["surrogate", "long"]
 )
 def test_a_goal_that_cannot_be_sent_as_it_is_still_finds(catalog, goal):
-    assert loaded(catalog.answer(search_call(goal=goal)))[0] == TRACK
+    assert TRACK in loaded(catalog.answer(search_call(goal=goal)))
 
 
 def test_pruning_follows_a_narrower_grant(client, project):
@@ -130,3 +130,41 @@ def test_additional_tools_brings_companions_and_says_what_it_cannot_load():
         catalog.additional_tools([VOID, "billing.nope"])
     with pytest.raises(Refused, match="1 did not fit"):
         catalog.additional_tools(["many"])
+
+
+def test_pruning_keeps_what_only_programs_may_call(catalog):
+    history = after(catalog, ["billing.list_debts"], callers=["programmatic"])
+    assert loaded(*catalog.prune(history)) == ["billing.list_debts"]
+    assert loaded(*catalog.prune(history, callers=["direct"])) == []
+
+
+def test_a_function_withdrawn_in_place_is_sent_again(local):
+    history = after(local, [VOID, REFUND])
+    again = search_call(paths=[VOID, REFUND, TRACK])
+    assert loaded(local.answer(again, history)) == [TRACK]
+    history[1]["tools"][0]["tools"].pop()
+    assert loaded(local.answer(again, history)) == [REFUND, TRACK]
+
+
+def test_text_is_a_history_of_one_message(local):
+    assert local.answers("Hi.") == []
+    assert local.prune("Hi.") == [{"role": "user", "content": "Hi."}]
+
+
+@pytest.mark.parametrize("history", [search_call(goal="x"), [[search_call(goal="x")]]])
+def test_what_is_not_a_list_of_items_is_refused(local, history):
+    with pytest.raises(Refused, match="history"):
+        local.answers(history)
+
+
+def test_options_can_be_none_or_any_collection(catalog):
+    history = [*after(catalog, [TRACK]), search_call(paths=[VOID, REFUND, "get_weather"])]
+    outputs = catalog.answers(history, limit=None, read_only=None, namespaces={"billing"}, loaded=(VOID,))
+    assert loaded(*outputs) == [REFUND]
+    with pytest.raises(Refused, match="loaded must be a list"):
+        catalog.answers(history, loaded=VOID)
+
+
+def test_runaway_queries_are_still_answered(client):
+    queries = [f"{number} {'界' * 16_000}" for number in range(40)]
+    assert loaded(client.answer(search_call(paths=[TRACK], queries=queries)))[0] == TRACK

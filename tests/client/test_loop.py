@@ -4,6 +4,8 @@ import json
 import httpx2
 import pytest
 from openai import BadRequestError
+from openai.types.responses import EasyInputMessage
+from pydantic import BaseModel
 
 from tests.client.shop import BILLING, SHIPPING, SHOP, entry, loaded
 from tests.support.scripted_model import blind_call, call, say, say_results, search
@@ -233,6 +235,40 @@ def test_named_functions_load_with_no_search(model, openai, catalog):
     chat = Conversation(openai, catalog, HANDLERS, model="m", history=[item])
     assert chat.run("Go.").output_text == "voided 7"
     assert loaded(item) == ["billing.void_invoice"]
+
+
+class Count(BaseModel):
+    total: int
+
+
+@pytest.mark.parametrize(
+    "kept",
+    [lambda item: item, BaseModel.model_dump, lambda item: item.to_dict()],
+    ids=["object", "dump", "dict"],
+)
+@pytest.mark.filterwarnings("ignore:Pydantic serializer warnings")
+def test_a_history_goes_on_however_the_sdks_items_were_kept(kept, model, openai, local):
+    model.play([[say('{"total": 1}'), call("get_time")], say_results])
+    output = openai.responses.parse(model="m", input="Go.", tools=local.tools(), text_format=Count).output
+    chat = Conversation(openai, local, HANDLERS, model="m", history=[*map(kept, output)])
+    assert chat.run(EasyInputMessage(role="user", content="Well?")).output_text == "noon"
+    sent = json.dumps(model.contexts[-1].items)
+    assert "parsed" not in sent and "async_" not in sent and '"caller"' not in sent
+
+
+def test_an_own_tool_hides_an_eager_function_of_its_name(model, openai, local):
+    model.play([call("get_time", zone="UTC"), say_results])
+    own = entry("get_time", "Tell the time anywhere.", {"zone": "string"}, strict=False)
+    chat = Conversation(openai, local, {"get_time": lambda zone: zone}, model="m", tools=[own])
+    assert chat.run("Go.").output_text == "UTC"
+
+
+def test_a_new_websocket_is_not_asked_for_an_unstored_response(model, openai, local):
+    model.play([say("One."), say("Two.")])
+    chat = Conversation(openai, local, model="m", websocket=True, store=False)
+    chat.run("Go.")
+    chat.run("Again.")
+    assert model.finished and model.prefix_is_stable
 
 
 def test_an_error_event_is_raised(model, openai, local):

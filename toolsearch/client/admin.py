@@ -1,11 +1,12 @@
 """The routes for publishing and administration, one method each. docs/api.md gives their results."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, Literal, TypedDict, Unpack
 
 from toolsearch.client.calling import operation
-from toolsearch.client.catalog_source import CatalogSource, read_source
+from toolsearch.client.catalog_source import CatalogSource, Entry, read_source
 from toolsearch.client.requests import Request, Sender, encoded, segment, stated
 from toolsearch.definitions.jsontext import Json
 
@@ -48,7 +49,7 @@ class Admin(Sender):
 
     @operation
     async def put_namespace(self, name: str, entry: Json, **options: Unpack[WriteOptions]) -> Json:
-        return await self._write("PUT", f"P/namespaces/{segment(name)}", entry, options)
+        return await self._write("PUT", f"P/namespaces/{segment(name)}", _described(entry), options)
 
     @operation
     async def delete_namespace(self, name: str, **options: Unpack[WriteOptions]) -> Json:
@@ -59,8 +60,8 @@ class Admin(Sender):
         return await self._json("GET", f"P/functions/{segment(path)}")
 
     @operation
-    async def put_function(self, path: str, entry: Json, **options: Unpack[WriteOptions]) -> Json:
-        return await self._write("PUT", f"P/functions/{segment(path)}", entry, options)
+    async def put_function(self, path: str, entry: Entry, **options: Unpack[WriteOptions]) -> Json:
+        return await self._write("PUT", f"P/functions/{segment(path)}", _described(entry), options)
 
     @operation
     async def delete_function(self, path: str, **options: Unpack[WriteOptions]) -> Json:
@@ -135,7 +136,7 @@ class Admin(Sender):
         expires_at: datetime | str | None = None,
     ) -> Json:
         """The result's `key` is shown this once. With no `project`, it opens all of the tenant's."""
-        expiry = expires_at.astimezone().isoformat() if isinstance(expires_at, datetime) else expires_at
+        expiry = _timestamp(expires_at) if isinstance(expires_at, datetime) else expires_at
         grant = stated(role=role, project=project, namespaces=namespaces, name=name, expires_at=expiry)
         return await self._json("POST", "T/keys", grant)
 
@@ -176,14 +177,24 @@ class Admin(Sender):
         return items
 
     async def _write(self, method: str, route: str, body: Any, options: WriteOptions) -> Json:
-        if (
-            unknown := options.keys() - WriteOptions.__annotations__.keys()
-        ):  # A misspelt guard guards nothing.
+        # A misspelt guard guards nothing.
+        if unknown := options.keys() - WriteOptions.__annotations__.keys():
             raise TypeError(f"A write takes if_revision and wait, not {sorted(unknown)}.")
         revision = options.get("if_revision")
         headers = {} if revision is None else {"If-Match": f'"{revision}"'}
         request = Request(method, route, {"wait": options.get("wait")}, encoded(body), headers)
         return (await self._send(request)).json()
+
+
+def _described(entry: Entry) -> Any:
+    return read_source([entry])[0][0]
+
+
+def _timestamp(moment: datetime) -> str:
+    """A time with no offset is local. One too near the calendar's ends to convert is the server's to refuse."""
+    with suppress(OverflowError, ValueError):
+        moment = moment.astimezone()
+    return moment.isoformat()
 
 
 def _tenant(name: str | None) -> str:

@@ -30,13 +30,12 @@ def read_source(source: CatalogSource) -> tuple[Any, dict[str, Handler]]:
         from toolsearch.definitions.files import read_catalog
 
         return read_catalog(Path(source)), {}
-    if not isinstance(source, Iterable) or (
-        isinstance(source, Mapping) and not {"type", "tools"} & {*source}
-    ):
+    if isinstance(source, Mapping) and {"type", "tools"} & {*source}:
+        items = [source] if "type" in source else source["tools"]
+    elif isinstance(source, Iterable) and not isinstance(source, Mapping):
+        items = list(source)
+    else:
         raise Refused("invalid_request", 'A catalog is a path, {"tools": [...]} or a list.')
-    if isinstance(source, Mapping) and "type" in source:
-        source = [source]
-    items = source["tools"] if isinstance(source, Mapping) else list(source)
     handlers: dict[str, Handler] = {}
     return _entries(items, None, handlers), handlers
 

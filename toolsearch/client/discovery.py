@@ -4,6 +4,7 @@ import json
 import logging
 import re
 from collections.abc import Collection, Iterable
+from itertools import islice
 from typing import Any, NamedTuple, Unpack, cast
 
 from toolsearch.client.calling import operation
@@ -16,15 +17,25 @@ from toolsearch.client.history import (
     Versions,
     definitions_in,
     field,
+    items_of,
     loads_ours,
     path_of,
     result_item,
     unanswered,
     withdrawn_from,
 )
-from toolsearch.client.options import Filters, Options, aliases, checked_filters, filters_of, passes
+from toolsearch.client.options import (
+    CALLERS,
+    Filters,
+    Options,
+    aliases,
+    checked_filters,
+    checked_options,
+    filters_of,
+    passes,
+)
 from toolsearch.client.requests import Reply, Request, Sender, encoded, stated
-from toolsearch.definitions.entries import Function, entries_of, functions_of, without
+from toolsearch.definitions.entries import Function, entries_of, functions_of, undeferred
 from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.limits import DEFAULT_LIMITS, MAX_PER_NAMESPACE
 
@@ -33,7 +44,6 @@ log = logging.getLogger("toolsearch.client")
 _PATH = re.compile(r"[A-Za-z0-9_-]{1,64}(\.[A-Za-z0-9_-]{1,64})?")
 _PATHS_PER_REQUEST = 50  # Keeps a URL within the 8 KiB that proxies commonly allow.
 _MAX_ARGUMENT_BYTES = 2**19  # Half of what the server reads of a body.
-_MAX_LISTED = 50  # An answer holds no more functions than this.
 
 
 class Searched(NamedTuple):
@@ -57,7 +67,7 @@ class Discovery(Sender):
     @operation
     async def answers(self, history: Iterable[Any], **options: Unpack[Options]) -> list[Item]:
         """An output for each client-executed `tool_search_call` in `history` that has none yet."""
-        return await self._answers(_items(history), options)
+        return await self._answers(items_of(history), options)
 
     @operation
     async def answer(
@@ -76,7 +86,8 @@ class Discovery(Sender):
     @operation
     async def search(self, goal: str, **options: Unpack[Options]) -> Json:
         """The ranked `hits` for a goal, with scores and reasons, and the `output` a model would get."""
-        return await self._json("POST", "P/search", {"goal": _sendable(goal), "options": options})
+        question = {"goal": _sendable(goal), "options": checked_options(options)}
+        return await self._json("POST", "P/search", question)
 
     @operation
     async def definitions(self, paths: Iterable[str] | None = None) -> list[Json]:
@@ -95,7 +106,7 @@ class Discovery(Sender):
         """An input item that loads these functions or namespaces, and what they require, with no search."""
         from toolsearch.definitions.wire import MAX_LIMIT
 
-        names = _names(paths)
+        names, filters = _names(paths), checked_filters(filters)
         found = await self._functions(names)
         loadable = {
             name
@@ -104,7 +115,11 @@ class Discovery(Sender):
             if not function.eager and passes(function, name, filters)
         }
         if missing := [name for name in names if name not in loadable]:
-            raise Refused("not_found", f"No deferred function that this key may load is named {missing}.")
+            raise Refused(
+                "not_found",
+                f"No deferred function within the key's grant and the filters is named {missing}. "
+                'One that only programs may call needs callers=["programmatic"].',
+            )
         if not names:
             raise Refused("invalid_request", "Name at least one function to load.")
         call = {"type": SEARCH_CALL, "call_id": "additional_tools", "arguments": {"paths": names}}
@@ -116,7 +131,7 @@ class Discovery(Sender):
                 f"One item loads at most {MAX_LIMIT} functions, and {MAX_PER_NAMESPACE} of a namespace; "
                 f"{cut} did not fit. Load them in several items.",
             )
-        return {"type": "additional_tools", "role": "developer", "tools": _undeferred(output["tools"])}
+        return {"type": "additional_tools", "role": "developer", "tools": [*map(undeferred, output["tools"])]}
 
     @operation
     async def prune(
@@ -127,10 +142,11 @@ class Discovery(Sender):
         Waiting searches are answered, and waiting calls of those functions get an error result.
         `keep` names functions that the application loaded from elsewhere.
         """
-        items = _items(history)
+        items = items_of(history)
         loaded = {name for item in items if loads_ours(item) for name, _ in definitions_in(item)}
-        names = sorted(loaded.difference(keep))
-        gone = set(names).difference(await self._resolve(names, filters_of(options)))
+        names = sorted(loaded.difference(_names(keep)))
+        # Unless `callers` says otherwise, a function that only programs may call is still granted.
+        gone = set(names).difference(await self._resolve(names, {"callers": CALLERS, **filters_of(options)}))
         pruned = [withdrawn_from(item, gone) for item in items]
         pruned = [
             item for item in pruned if field(item, "type") != "additional_tools" or field(item, "tools")
@@ -143,11 +159,11 @@ class Discovery(Sender):
         return pruned + await self._answers(pruned, options)
 
     def _held(self, history: Iterable[Any] | None) -> dict[str, str]:
-        return {} if history is None else self._versions.held(_items(history))
+        return {} if history is None else self._versions.held(items_of(history))
 
     async def _answers(self, history: list[Any], options: Options) -> list[Json]:
         calls = [call for call in unanswered(history) if field(call, "type") == SEARCH_CALL]
-        held = self._held(history) if calls else {}
+        held = self._versions.held(history) if calls else {}
         outputs: list[Json] = []
         for call in calls:
             held |= self._held(outputs[-1:])
@@ -155,6 +171,7 @@ class Discovery(Sender):
         return outputs
 
     async def _tool_search(self, item: Any, held: dict[str, str], options: Options) -> Searched:
+        options = checked_options(options)
         if held:
             loaded = [*options.get("loaded", ()), *held]
             options = {**options, "loaded": loaded, "versions": {**held, **options.get("versions", {})}}
@@ -196,40 +213,35 @@ def unavailable(name: str) -> str:
     return f"{name} is not available. Search for a tool that fits the task, and call one that is loaded."
 
 
+def unshadowed(entries: Iterable[Json], taken: Collection[str]) -> list[Json]:
+    """An API refuses two tools of one name, so the catalog's give way to the application's own."""
+    kept = []
+    for entry in entries:
+        if "name" in entry and entry["name"] in taken:
+            log.warning("The catalog's %s is hidden by another tool of that name.", entry["name"])
+        else:
+            kept.append(entry)
+    return kept
+
+
 def error_text(message: str) -> str:
     return json.dumps({"error": message}, ensure_ascii=False).encode(errors="replace").decode()
-
-
-def _undeferred(entries: list[Json]) -> list[Json]:
-    """In `additional_tools` there is no search to wait for."""
-    return [
-        entry | {"tools": _undeferred(entry["tools"])}
-        if "tools" in entry
-        else without(entry, "defer_loading")
-        for entry in entries
-    ]
 
 
 def _names(names: Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(dict.fromkeys(names))
 
 
-def _items(history: Iterable[Any]) -> list[Any]:
-    if isinstance(history, dict) or hasattr(history, "model_dump"):
-        raise Refused("invalid_request", "A history is a list of items, such as a response's `output`.")
-    return [] if isinstance(history, str) else list(history)
-
-
-def _sendable(arguments: Any) -> Any:
-    """A model's call must be answered even if it holds a half surrogate, a NaN or a runaway goal."""
+def _sendable(arguments: Any, most: int = DEFAULT_LIMITS.max_goal_chars) -> Any:
+    """A model's call must be answered even if it holds a half surrogate, a NaN or runaway goals."""
     text = json.dumps(arguments, ensure_ascii=False, default=str).encode(errors="replace")
     value = json.loads(text, parse_constant=lambda _: None)
-    return _shortened(value) if len(text) > _MAX_ARGUMENT_BYTES else value
+    return _sendable(_shortened(value, most), most // 2) if len(text) > _MAX_ARGUMENT_BYTES else value
 
 
-def _shortened(value: Any) -> Any:
+def _shortened(value: Any, most: int) -> Any:
     if isinstance(value, dict):
-        return {key: _shortened(item) for key, item in value.items()}
+        return {key: _shortened(item, most) for key, item in islice(value.items(), most)}
     if isinstance(value, list):
-        return [_shortened(item) for item in value[:_MAX_LISTED]]
-    return value[: DEFAULT_LIMITS.max_goal_chars] if isinstance(value, str) else value
+        return [_shortened(item, most) for item in value[:most]]
+    return value[:most] if isinstance(value, str) else value

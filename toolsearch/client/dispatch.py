@@ -1,6 +1,6 @@
 """Runs the model's calls: only what the key may see, for an allowed caller, with arguments that fit."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Protocol, Unpack
 
@@ -11,7 +11,7 @@ from toolsearch.client.calling import Awaiting, Blocking, NeedsAsync, Runner, op
 from toolsearch.client.catalog_source import Handler
 from toolsearch.client.discovery import Discovery, error_text, log, unavailable
 from toolsearch.client.failures import ToolError
-from toolsearch.client.history import FUNCTION_CALLS, Item, field, path_of, result_item, unanswered
+from toolsearch.client.history import FUNCTION_CALLS, Item, field, items_of, path_of, result_item, unanswered
 from toolsearch.client.options import CALLERS, Filters, checked_filters
 from toolsearch.definitions.entries import Function, functions_of
 from toolsearch.definitions.jsontext import Json
@@ -65,14 +65,19 @@ class BaseDispatcher(Runner):
     @operation
     async def result(self, call: Any) -> Item:
         """The output item for a `function_call` or `custom_tool_call`."""
-        return await self._result(call, await self._find([path_of(call)]))
+        [run] = await self.prepared([call])
+        return await run()
 
     @operation
     async def results(self, history: Iterable[Any]) -> list[Item]:
         """An output for each such call in `history` that has none. All are looked up before any runs."""
-        calls = [call for call in unanswered(history) if field(call, "type") in FUNCTION_CALLS]
+        calls = [call for call in unanswered(items_of(history)) if field(call, "type") in FUNCTION_CALLS]
+        return [await run() for run in await self.prepared(calls)]
+
+    async def prepared(self, calls: Sequence[Any]) -> list[Callable[[], Awaitable[Json]]]:
+        """For adapters: looks the calls up now, so that running them needs nothing more of the catalog."""
         found = await self._find([path_of(call) for call in calls])
-        return [await self._result(call, found) for call in calls]
+        return [partial(self._result, call, found) for call in calls]
 
     async def _find(self, names: list[str]) -> dict[str, Function]:
         asked = [name for name in names if name not in self._own]

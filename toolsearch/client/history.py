@@ -3,7 +3,8 @@
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
-from toolsearch.definitions.entries import version_of, without
+from toolsearch.client.failures import Refused
+from toolsearch.definitions.entries import version_of
 from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.names import join_path
 
@@ -13,18 +14,44 @@ Item: TypeAlias = Any
 SEARCH_CALL = "tool_search_call"
 FUNCTION_CALLS = ("function_call", "custom_tool_call")
 _LOADERS = ("tool_search_output", "additional_tools")
-_MAX_REMEMBERED = 4096
+_MAX_REMEMBERED_ITEMS = 512
+# What the SDK's objects, or a plain `model_dump()` of them, hold and the API does not take back.
+_NOT_INPUT = ("created_by", "parsed", "parsed_arguments")
+_NEVER_NULL = ("async_", "caller", "id", "logprobs", "namespace", "status")
 
 
 def field(item: Any, name: str) -> Any:
     return item.get(name) if isinstance(item, dict) else getattr(item, name, None)
 
 
+def items_of(history: str | Iterable[Any]) -> list[Any]:
+    """A new list. Text is a user's message, as it is to the API."""
+    if isinstance(history, str):
+        return [{"role": "user", "content": history}]
+    if is_item(history):
+        raise Refused("invalid_request", "A history is a list of items, such as a response's `output`.")
+    items = list(history)
+    if list in set(map(type, items)):
+        raise Refused("invalid_request", "The history holds a list: add items with += and not with append.")
+    return items
+
+
+def is_item(value: Any) -> bool:
+    return isinstance(value, dict) or hasattr(value, "model_dump")
+
+
 def as_input(item: Any) -> Json:
     """An item as the API takes it back."""
     if not isinstance(item, dict):
         item = item.model_dump(mode="json", by_alias=True, exclude_unset=True, warnings=False)
-    return without(item, "created_by", "parsed_arguments")
+    taken = {
+        "async" if key == "async_" else key: value
+        for key, value in item.items()
+        if key not in _NOT_INPUT and (value is not None or key not in _NEVER_NULL)
+    }
+    if isinstance(taken.get("content"), list):
+        taken["content"] = [as_input(part) for part in taken["content"]]
+    return taken
 
 
 def path_of(call: Any) -> str:
@@ -42,14 +69,21 @@ def result_item(call: Any, output: str | list[Json]) -> Json:
 def unanswered(history: Iterable[Any]) -> list[Any]:
     """Calls that wait for the application. Ids can recur, so an output only answers what precedes it."""
     calls: dict[str, Any] = {}
-    for item in history:
-        if call_id := field(item, "call_id"):
-            kind = field(item, "type") or ""
-            if kind.endswith("_output"):
-                calls.pop(call_id, None)
-            elif kind.endswith("_call") and field(item, "execution") != "server":
-                calls[call_id] = item
-    return list(calls.values())
+    for kind, item in _typed(history):
+        if kind.endswith("_output"):
+            calls.pop(field(item, "call_id"), None)
+        elif kind.endswith("_call") and field(item, "execution") != "server":
+            calls[field(item, "call_id")] = item
+    return [call for call_id, call in calls.items() if call_id]
+
+
+def _typed(history: Iterable[Any]) -> list[tuple[str, Any]]:
+    """The items that state their type. It spells out `field`, whose calls would be most of its time."""
+    return [
+        (kind, item)
+        for item in history
+        if (kind := item.get("type") if isinstance(item, dict) else getattr(item, "type", None))
+    ]
 
 
 def definitions_in(item: Any) -> Iterator[tuple[str, Json]]:
@@ -83,26 +117,30 @@ def withdrawn_from(item: Any, gone: Container[str]) -> Any:
 
 
 class Versions:
-    """Works out what a history has loaded. Comparing a definition is far cheaper than hashing it again."""
+    """Works out what a history has loaded. Comparing an item is far cheaper than hashing it again."""
 
     def __init__(self) -> None:
-        self._known: dict[str, tuple[Json, str]] = {}
+        self._known: dict[str | int, tuple[list[Json], dict[str, str]]] = {}
 
     def held(self, history: Sequence[Any]) -> dict[str, str]:
         """The version of each loaded function, by path or flat name."""
-        latest: dict[str, Json] = {}
-        for item in history:
-            kind = field(item, "type")
-            if kind in _LOADERS:
-                latest.update(definitions_in(item))
-            elif kind == "compaction":  # It may have dropped them, and to send one again is harmless.
-                latest.clear()
-        if len(self._known) > _MAX_REMEMBERED + len(latest):
+        if len(self._known) > _MAX_REMEMBERED_ITEMS + len(history):
             self._known = {}
-        return {name: self._version(name, definition) for name, definition in latest.items()}
+        held: dict[str, str] = {}
+        for kind, item in _typed(history):
+            if kind in _LOADERS:
+                held |= self._versions_in(item)
+            elif kind == "compaction":  # It may have dropped them, and to send one again is harmless.
+                held.clear()
+        return held
 
-    def _version(self, name: str, definition: Json) -> str:
-        known = self._known.get(name)
-        if known is None or (known[0] is not definition and known[0] != definition):
-            known = self._known[name] = (definition, version_of(definition))
+    def _versions_in(self, item: Any) -> dict[str, str]:
+        key = field(item, "call_id") or id(item)
+        tools = (item if isinstance(item, dict) else as_input(item)).get("tools") or []
+        known = self._known.get(key)
+        if known is None or known[0] != tools:
+            # The lists are copied, since an application may withdraw a function in place.
+            copied = [entry | {"tools": [*entry["tools"]]} if "tools" in entry else entry for entry in tools]
+            versions = {name: version_of(definition) for name, definition in definitions_in(item)}
+            known = self._known[key] = (copied, versions)
         return known[1]

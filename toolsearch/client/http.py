@@ -8,7 +8,7 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from itertools import count
-from typing import Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 from urllib.parse import urlencode
 
 import httpx2
@@ -20,6 +20,9 @@ from toolsearch.client.failures import Refused, Unreachable
 from toolsearch.client.requests import Reply, Request, segment
 from toolsearch.definitions.jsontext import loads
 from toolsearch.errors import ToolsearchError
+
+if TYPE_CHECKING:
+    import asyncio
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 _CONNECT_TIMEOUT_S = 5.0
@@ -176,10 +179,11 @@ class AsyncClient(_Remote[httpx2.AsyncClient], Awaiting):
     """`Client`, with every method awaited."""
 
     _http_class = httpx2.AsyncClient
+    _loop: "asyncio.AbstractEventLoop | None" = None
 
     async def close(self) -> None:
         if self._owns_http:
-            await self._http.aclose()
+            await self._pool().aclose()
 
     async def __aenter__(self) -> Self:
         return self
@@ -188,7 +192,16 @@ class AsyncClient(_Remote[httpx2.AsyncClient], Awaiting):
         await self.close()
 
     async def _exchange(self, request: httpx2.Request) -> httpx2.Response:
-        return await self._http.send(request)
+        return await self._pool().send(request)
+
+    def _pool(self) -> httpx2.AsyncClient:
+        """Connections die with their event loop, and each `asyncio.run` makes a new one."""
+        import asyncio
+
+        if self._owns_http and self._loop and self._loop.is_closed():
+            self._http = self._http_class(limits=_POOL)
+        self._loop = asyncio.get_running_loop()
+        return self._http
 
     async def _pause(self, seconds: float) -> None:
         import asyncio

@@ -5,11 +5,20 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from toolsearch.client.calling import Awaiting, Blocking, NeedsAsync, Runner, operation
 from toolsearch.client.catalog_source import Handler
-from toolsearch.client.discovery import Discovery
+from toolsearch.client.discovery import Discovery, unshadowed
 from toolsearch.client.dispatch import AsyncDispatcher, BaseDispatcher, Dispatcher, Source
-from toolsearch.client.history import FUNCTION_CALLS, SEARCH_CALL, Item, as_input, field, unanswered
+from toolsearch.client.history import (
+    FUNCTION_CALLS,
+    SEARCH_CALL,
+    Item,
+    as_input,
+    field,
+    is_item,
+    items_of,
+    unanswered,
+)
 from toolsearch.client.model_link import OnEvent, Turn, forgot_previous, model_link
-from toolsearch.client.options import CALLERS, Options, filters_of
+from toolsearch.client.options import Options, checked_options, filters_of, with_programs
 from toolsearch.definitions.jsontext import Json
 from toolsearch.errors import ToolsearchError
 
@@ -52,9 +61,8 @@ class _Conversation(Runner):
         self.history: list[Any] = [] if history is None else history
         self._openai = openai
         self._catalog = catalog
-        self._options: Options = {**(options or {})}
-        if any(tool["type"] == "programmatic_tool_calling" for tool in tools):
-            self._options.setdefault("callers", CALLERS)
+        has_programs = any(tool["type"] == "programmatic_tool_calling" for tool in tools)
+        self._options = with_programs(checked_options(options or {}), has_programs)
         self._own_tools = tools
         self._dispatcher = self._dispatcher_class(
             catalog, handlers, sources=sources, own_tools=tools, **filters_of(self._options)
@@ -76,10 +84,13 @@ class _Conversation(Runner):
         If it raises, `history` holds all that was said and done. Call `run()` with no input to go on:
         a call that has its result is not run again.
         """
-        self.history += [{"role": "user", "content": input}] if isinstance(input, str) else _listed(input)
+        self.history += items_of([input] if is_item(input) else input)
         if self._tools is None:
             declared = await self._call(self._catalog.tools, **filters_of(self._options))
-            self._tools = [*declared, *self._own_tools]
+            taken = {tool.get("name") for tool in self._own_tools}
+            self._tools = [*unshadowed(declared, taken), *self._own_tools]
+        if self._request.get("store") is False:
+            self._previous_id = None  # Only the last run's WebSocket knew it.
         await self._answer_calls()
         link = model_link(
             self._openai, stream=self._stream, websocket=self._websocket, on_event=self._on_event
@@ -141,10 +152,6 @@ class AsyncConversation(_Conversation, Awaiting):
     """`Conversation`, for `AsyncOpenAI`. Blocking handlers and catalogs run in a thread."""
 
     _dispatcher_class = AsyncDispatcher
-
-
-def _listed(items: Iterable[Any]) -> list[Any]:
-    return [items] if isinstance(items, dict) else list(items)
 
 
 def _program_goes_on(response: Any) -> bool:

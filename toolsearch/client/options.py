@@ -1,21 +1,24 @@
 """The keyword arguments of a search. `definitions.wire` checks them; these types need no pydantic."""
 
-from collections.abc import Mapping, Sequence
-from typing import Literal, TypedDict, cast
+from collections.abc import Collection, Mapping
+from typing import Any, Literal, TypedDict, cast
 
 from toolsearch.client.failures import Refused
-from toolsearch.definitions.entries import DIRECT, Function, without
+from toolsearch.client.requests import stated
+from toolsearch.definitions.entries import DIRECT, Function
+from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.names import with_hash
 
 Caller = Literal["direct", "programmatic"]
 CALLERS: tuple[Caller, ...] = ("direct", "programmatic")
+_LISTS = {"namespaces", "only", "callers", "loaded"}
 
 
 class Filters(TypedDict, total=False):
-    namespaces: Sequence[str] | None
-    only: Sequence[str] | None
+    namespaces: Collection[str] | None
+    only: Collection[str] | None
     read_only: bool
-    callers: Sequence[Caller]
+    callers: Collection[Caller]
     flat: bool
 
 
@@ -23,23 +26,38 @@ class Options(Filters, total=False):
     limit: int
     max_tokens: int
     min_score: float | None
-    loaded: Sequence[str]
+    loaded: Collection[str]
     versions: Mapping[str, str]
 
 
-def filters_of(options: Options) -> Filters:
-    search_only = Options.__annotations__.keys() - Filters.__annotations__.keys()
-    return checked_filters(cast(Filters, without(dict(options), *search_only)))
+def checked_options(options: Options) -> Options:
+    return cast(Options, _checked(options, Options.__annotations__))
 
 
 def checked_filters(filters: Filters) -> Filters:
-    """For filters that the client applies itself: a misspelt one must not let everything through."""
-    if unknown := filters.keys() - Filters.__annotations__.keys():
-        raise Refused("invalid_request", f"{sorted(unknown)} is not among {list(Filters.__annotations__)}.")
-    for name in ("namespaces", "only", "callers"):
-        if isinstance(filters.get(name), str):
+    return cast(Filters, _checked(filters, Filters.__annotations__))
+
+
+def filters_of(options: Options) -> Filters:
+    given = checked_options(options).items()
+    return cast(Filters, {name: value for name, value in given if name in Filters.__annotations__})
+
+
+def with_programs(options: Options, declared: bool) -> Options:
+    """A request that declares programs should also find the functions that only programs may call."""
+    return {"callers": CALLERS, **options} if declared else options
+
+
+def _checked(given: Mapping[str, Any], known: Collection[str]) -> Json:
+    """None is as good as left out. The client applies filters too: a misspelt one must not allow all."""
+    if unknown := given.keys() - known:
+        raise Refused("invalid_request", f"{sorted(unknown)} is not among {list(known)}.")
+    checked = stated(**given)
+    for name in checked.keys() & _LISTS:
+        if isinstance(checked[name], str) or not isinstance(checked[name], Collection):
             raise Refused("invalid_request", f"{name} must be a list.")
-    return filters
+        checked[name] = list(checked[name])
+    return checked
 
 
 def aliases(function: Function) -> list[str]:

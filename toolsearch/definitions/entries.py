@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from toolsearch.definitions.jsontext import Json, dumps, loads
@@ -18,10 +18,11 @@ class Namespace:
     name: str
     description: str
     text: bytes  # The entry as written, with `tools` emptied.
+    ours: Json = field(compare=False)  # Its `x-toolsearch`, parsed once for all its members.
 
     @classmethod
     def of(cls, entry: Json) -> Self:
-        return cls(entry["name"], entry["description"], dumps({**entry, "tools": []}))
+        return cls(entry["name"], entry["description"], dumps({**entry, "tools": []}), ours_of(entry))
 
     @property
     def entry(self) -> Json:
@@ -51,11 +52,9 @@ class Function:
 
     @classmethod
     def of(cls, entry: Json, namespace: Namespace | None = None, text: bytes | None = None) -> Self:
-        """From an entry that is filled in. It inherits the `x-toolsearch` keys that it does not set."""
+        """From an entry that is filled in."""
         text = text or dumps(entry)
-        ours: Json = entry.get(EXTENSION) or {}
-        if namespace and EXTENSION.encode() in namespace.text:
-            ours = (namespace.entry.get(EXTENSION) or {}) | ours
+        ours = ours_of(entry, namespace)
         return cls(
             path=join_path(namespace.name if namespace else None, entry["name"]),
             name=entry["name"],
@@ -76,8 +75,20 @@ class Function:
         return entry
 
 
+def ours_of(entry: Json, namespace: Namespace | None = None) -> Json:
+    """An entry's `x-toolsearch`. A member inherits from its namespace the keys that it does not set."""
+    return (namespace.ours if namespace else {}) | (entry.get(EXTENSION) or {})
+
+
 def without(entry: Json, *keys: str) -> Json:
     return {key: value for key, value in entry.items() if key not in keys}
+
+
+def undeferred(entry: Json) -> Json:
+    """An entry for an `additional_tools` item, where there is no search to wait for."""
+    if entry["type"] == "namespace":
+        return entry | {"tools": [*map(undeferred, entry["tools"])]}
+    return without(entry, "defer_loading")
 
 
 def defers_by_default(siblings: Iterable[Any]) -> bool:

@@ -18,6 +18,7 @@ from agents import (
     ModelResponse,
     ModelSettings,
     OpenAIResponsesModel,
+    ProgrammaticToolCallingTool,
     Tool,
     ToolSearchTool,
     UserError,
@@ -31,10 +32,10 @@ from openai.types.responses import ResponseFunctionToolCall
 from toolsearch.client.adapters.flat import SEARCH_NAME
 from toolsearch.client.calling import Awaiting, Runner
 from toolsearch.client.catalog_source import Handler
-from toolsearch.client.discovery import Discovery
+from toolsearch.client.discovery import Discovery, unshadowed
 from toolsearch.client.dispatch import AsyncDispatcher, Source
 from toolsearch.client.history import FUNCTION_CALLS, SEARCH_CALL, field
-from toolsearch.client.options import CALLERS, Options, filters_of
+from toolsearch.client.options import CALLERS, Options, checked_options, filters_of, with_programs
 from toolsearch.client.requests import stated
 from toolsearch.definitions.entries import without
 from toolsearch.definitions.jsontext import Json, dumps
@@ -42,6 +43,15 @@ from toolsearch.definitions.jsontext import Json, dumps
 # On the call id of a search in disguise. With `previous_response_id` its output comes alone, and what a
 # tool returns must never pass for one.
 _MARK = "ts-"
+
+
+async def _never_run(context: ToolContext[Any], arguments: str) -> None: ...
+
+
+# The SDK refuses programs unless it knows a tool that they may call. This one is never sent.
+_STAND_IN = FunctionTool(
+    SEARCH_NAME, "", {}, _never_run, strict_json_schema=False, allowed_callers=[*CALLERS]
+)
 
 
 class CatalogModel(OpenAIResponsesModel, Runner, Awaiting):
@@ -59,7 +69,7 @@ class CatalogModel(OpenAIResponsesModel, Runner, Awaiting):
     ) -> None:
         super().__init__(model, openai_client)
         self._catalog = catalog
-        self._options = options
+        self._options = checked_options(options)
         self._dispatcher = AsyncDispatcher(catalog, handlers, sources=sources, **filters_of(options))
 
     async def get_response(
@@ -75,7 +85,14 @@ class CatalogModel(OpenAIResponsesModel, Runner, Awaiting):
     ) -> ModelResponse:
         items, settings = _undisguised(input), await self._with_catalog(model_settings, tools, handoffs)
         response = await super().get_response(
-            system_instructions, items, settings, tools, output_schema, handoffs, *args, **kwargs
+            system_instructions,
+            items,
+            settings,
+            [*tools, _STAND_IN],
+            output_schema,
+            handoffs,
+            *args,
+            **kwargs,
         )
         tools += await self._tools_for(response.output, items, tools, handoffs)
         response.output = [*map(_disguised, response.output)]
@@ -94,7 +111,14 @@ class CatalogModel(OpenAIResponsesModel, Runner, Awaiting):
     ) -> AsyncIterator[Any]:
         items, settings = _undisguised(input), await self._with_catalog(model_settings, tools, handoffs)
         stream: Any = super().stream_response(
-            system_instructions, items, settings, tools, output_schema, handoffs, *args, **kwargs
+            system_instructions,
+            items,
+            settings,
+            [*tools, _STAND_IN],
+            output_schema,
+            handoffs,
+            *args,
+            **kwargs,
         )
         done = []
         async with aclosing(stream):
@@ -113,14 +137,19 @@ class CatalogModel(OpenAIResponsesModel, Runner, Awaiting):
         """The SDK refuses a search with nothing deferred beside it, so the list goes in by `extra_body`."""
         if any(isinstance(tool, ToolSearchTool) for tool in tools):
             raise UserError("A request has one search, and CatalogModel brings it: remove ToolSearchTool.")
-        own = Converter.convert_tools(
-            tools, handoffs, model=self.model, tool_choice=settings.tool_choice
-        ).tools
-        taken = {field(tool, "name") for tool in own} - {None}
-        declared = await self._call(self._catalog.tools, **filters_of(self._options))
-        entries = [*(entry for entry in declared if entry.get("name") not in taken), *own]
+        converted = Converter.convert_tools(
+            [*tools, _STAND_IN], handoffs, model=self.model, tool_choice=settings.tool_choice
+        )
+        own = [entry for entry in converted.tools if field(entry, "name") != _STAND_IN.name]
+        declared = await self._call(self._catalog.tools, **filters_of(self._options_beside(tools)))
+        entries = [*unshadowed(declared, {field(entry, "name") for entry in own}), *own]
         extra_body: Any = settings.extra_body or {}
         return replace(settings, extra_body={**extra_body, "tools": entries})
+
+    def _options_beside(self, tools: list[Tool]) -> Options:
+        return with_programs(
+            self._options, any(isinstance(tool, ProgrammaticToolCallingTool) for tool in tools)
+        )
 
     async def _tools_for(
         self,
@@ -133,15 +162,19 @@ class CatalogModel(OpenAIResponsesModel, Runner, Awaiting):
         made: list[Tool] = []
         if any(map(_is_search, output)):
             earlier = [] if isinstance(history, str) else history
-            answers = await self._call(self._catalog.answers, [*earlier, *output], **self._options)
+            answers = await self._call(
+                self._catalog.answers, [*earlier, *output], **self._options_beside(tools)
+            )
             made.append(_search_tool({_MARK + answer["call_id"]: answer for answer in answers}))
         own = {field(tool, "qualified_name") or tool.name for tool in tools}
         own |= {handoff.tool_name for handoff in handoffs}
         calls = [item for item in output if item.type in FUNCTION_CALLS and _qualified(item) not in own]
-        by_id = {call.call_id: call for call in calls}
+        runs = dict(
+            zip((call.call_id for call in calls), await self._dispatcher.prepared(calls), strict=True)
+        )
 
         async def run(context: ToolContext[Any], _: str) -> Any:
-            return _tool_output((await self._dispatcher.result(by_id[context.tool_call_id]))["output"])
+            return _tool_output((await runs[context.tool_call_id]())["output"])
 
         distinct = {(call.type, call.namespace, call.name): call for call in calls}
         return made + [_call_tool(call, run) for call in distinct.values()]

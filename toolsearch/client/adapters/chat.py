@@ -41,7 +41,7 @@ class _ChatTools:
         """`own_tools` are the application's, in this API's format: it answers their calls itself."""
         self._flat = self._flat_class(catalog, handlers, sources, "chat", **options)
         self._own_tools = own_tools
-        self._own_names = {tool[tool["type"]]["name"] for tool in own_tools}
+        self._own_names = {field(tool.get(tool["type"]), "name") or tool["type"] for tool in own_tools}
         self._max_tools = max_tools
 
     @operation

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple, Unpack
 
+from toolsearch.client import discovery
 from toolsearch.client.calling import Awaiting, Blocking
 from toolsearch.client.catalog_source import Handler
-from toolsearch.client.discovery import Discovery, log
+from toolsearch.client.discovery import Discovery
 from toolsearch.client.dispatch import BaseDispatcher, Result, Source
 from toolsearch.client.history import SEARCH_CALL
-from toolsearch.client.options import Options, filters_of, passes
+from toolsearch.client.options import Options, checked_options, filters_of, passes
 from toolsearch.definitions.entries import functions_of
 from toolsearch.definitions.jsontext import Json, loads
 from toolsearch.definitions.names import flat_names
@@ -82,7 +83,7 @@ class FlatCatalog(BaseDispatcher):
         dialect: Dialect,
         **options: Unpack[Options],
     ) -> None:
-        self._options: Options = {**options, "flat": True}
+        self._options: Options = {**checked_options(options), "flat": True}
         self._shown = filters_of(self._options)
         self._dialect: Dialect = dialect
         self._every: tuple[list[Json], list[Json]] = ([], [])
@@ -168,14 +169,8 @@ class AwaitingFlatCatalog(FlatCatalog, Awaiting):
 
 
 def unshadowed(definitions: Iterable[Json], taken: Collection[str]) -> list[Json]:
-    """An API refuses two tools of one name, so the application's own and the search come first."""
-    kept = []
-    for definition in definitions:
-        if definition["name"] == SEARCH_NAME or definition["name"] in taken:
-            log.warning("The catalog's %s is hidden by another tool of that name.", definition["name"])
-        else:
-            kept.append(definition)
-    return kept
+    """The search is a function here, so its name is taken too."""
+    return discovery.unshadowed(definitions, {SEARCH_NAME, *taken})
 
 
 def _parsed(arguments: Any) -> Any:

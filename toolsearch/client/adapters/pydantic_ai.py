@@ -10,7 +10,7 @@ from typing import Any, Unpack
 from pydantic_ai import BinaryContent, ImageUrl, RunContext, ToolDefinition
 from pydantic_ai.exceptions import ToolFailed
 from pydantic_ai.messages import ModelMessage, ToolReturnPart
-from pydantic_ai.toolsets import AbstractToolset, ToolsetTool
+from pydantic_ai.toolsets import AbstractToolset, FunctionToolset, ToolsetTool
 from pydantic_core import SchemaValidator, core_schema
 
 from toolsearch.client.adapters.content import Image, pieces
@@ -35,7 +35,7 @@ class CatalogToolset(AbstractToolset[Any]):
         max_tools: int = 100,
         **options: Unpack[Options],
     ) -> None:
-        """`max_tools` leaves room for the agent's other tools within the 128 of Chat Completions."""
+        """`max_tools` counts the agent's functions too. It leaves other toolsets room within Chat's 128."""
         # The provider is unknown, and what Anthropic takes suits the others too.
         self._flat = AwaitingFlatCatalog(catalog, handlers, sources, "anthropic", **options)
         self._max_tools = max_tools
@@ -45,7 +45,7 @@ class CatalogToolset(AbstractToolset[Any]):
         return SEARCH_NAME
 
     async def get_tools(self, ctx: RunContext[Any]) -> dict[str, ToolsetTool[Any]]:
-        declared, found = await self._flat.offered(_loaded(ctx.messages), (), self._max_tools)
+        declared, found = await self._flat.offered(_loaded(ctx.messages), _own_names(ctx), self._max_tools)
         return {
             definition["name"]: ToolsetTool(
                 toolset=self,
@@ -67,6 +67,12 @@ class CatalogToolset(AbstractToolset[Any]):
         if answer.failed:
             raise ToolFailed(answer.output)
         return answer.output
+
+
+def _own_names(ctx: RunContext[Any]) -> list[str]:
+    """pydantic-ai raises on two tools of one name, which a search would bring about in mid-conversation."""
+    toolsets = ctx.agent.toolsets if ctx.agent else ()
+    return [name for toolset in toolsets if isinstance(toolset, FunctionToolset) for name in toolset.tools]
 
 
 def _loaded(messages: Sequence[ModelMessage]) -> Loaded:
