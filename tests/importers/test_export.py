@@ -7,6 +7,7 @@ from jsonschema import Draft202012Validator
 
 from tests.importers.building import NUMBER, TEXT, function, namespace, obj
 from tests.support.oracle import refusals
+from toolsearch import LocalCatalog
 from toolsearch.definitions.schema import properties_of, walk
 from toolsearch.importers.exports import original_input, to_anthropic
 
@@ -82,6 +83,12 @@ def test_large_namespaces_are_split_and_map_back(export, target):
         assert (value["type"], value["role"]) == ("additional_tools", "developer")
 
 
+def test_additional_tools_is_the_item_that_the_client_makes(export):
+    catalog = [namespace("beds", function("dig"), NOTE), function("water")]
+    made = LocalCatalog(catalog, model="none").additional_tools(["beds", "water"])
+    assert export("additional-tools", catalog=catalog)[0] == made
+
+
 def test_a_split_ignores_order_and_a_new_function_moves_only_its_neighbours(export):
     def split(names):
         return set(export("hosted", catalog=[namespace("beds", *map(function, names))])[1])
@@ -113,7 +120,7 @@ def test_flat_formats_have_legal_names_that_map_back(export, target, keys):
     assert all(name in report for name, path in paths.items() if name != path.replace(".", "__"))
 
 
-def test_chat_refuses_more_tools_than_a_request_holds(cli, save):
+def test_chat_reports_more_tools_than_a_request_holds(cli, save):
     path = save("a.json", [function(f"f{index}") for index in range(129)])
     assert "128" in cli("export", path, "--format", "chat").err
     assert len(json.loads(cli("export", path, "--format", "chat").out)["tools"]) == 129

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from toolsearch.definitions.entries import Function, Namespace, grouped
+from toolsearch.definitions.entries import Function, Namespace, grouped, undeferred
 from toolsearch.definitions.jsontext import Json, loads
 from toolsearch.definitions.limits import MAX_PER_NAMESPACE
 from toolsearch.definitions.names import flat_names, join_path, with_hash
@@ -28,9 +28,8 @@ _SEARCH_TOOLS: dict[str, Json] = {
 @dataclass
 class Export:
     value: Json = field(default_factory=dict)
-    calls: dict[str, Json] = field(
-        default_factory=dict
-    )  # By exported path: `path`, and how arguments changed.
+    # By exported path: `path`, and how the arguments changed.
+    calls: dict[str, Json] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
 
@@ -90,10 +89,10 @@ def _namespaced(
 ) -> Iterator[Json]:
     def render(function: Function, namespace: str | None) -> Json:
         export.calls[join_path(namespace, function.name)] = {"path": function.path}
-        deferred = {"responses": False, "hosted": not function.eager}.get(target, True)
-        return {key: value for key, value in loads(function.definition).items() if value is not None} | {
-            "defer_loading": deferred
-        }
+        entry = {key: value for key, value in loads(function.definition).items() if value is not None}
+        if target == "additional-tools":
+            return undeferred(entry)
+        return entry | {"defer_loading": target == "hosted" and not function.eager}
 
     groups = grouped(catalog)
     taken = {function.name for function in catalog} | {namespace.name for namespace, _ in groups if namespace}
