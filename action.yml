@@ -30,7 +30,7 @@ runs:
         bin="$RUNNER_TEMP/toolsearch/bin"
         [ -d "$bin" ] || bin="$RUNNER_TEMP/toolsearch/Scripts"
         # Linting needs none of the server's or the model's libraries.
-        "$bin/python" -m pip install --quiet jiter jsonschema-rs pyyaml typer
+        "$bin/python" -m pip install --quiet click jiter jsonschema-rs pyyaml
         "$bin/python" -m pip install --quiet --no-deps "$GITHUB_ACTION_PATH"
         echo "TOOLSEARCH_LINT=$bin/toolsearch" >> "$GITHUB_ENV"
     - name: Lint

@@ -2,12 +2,9 @@
 
 import inspect
 from pathlib import Path
-from typing import get_args
-
-import typer
 
 from toolsearch.api.settings import PREFIX, Settings
-from toolsearch.cli.main import COMMANDS, build_app
+from toolsearch.cli.main import COMMANDS, load
 from toolsearch.errors import CODES
 from toolsearch.lint.reference import markdown
 
@@ -58,11 +55,7 @@ def pages():
         for name, field in Settings.model_fields.items()
     ]
     codes = [(f"`{code}`", kind.status, kind.meaning) for code, kind in CODES.items()]
-    commands = (
-        section
-        for name in COMMANDS
-        for section in _sections(f"toolsearch {name}", typer.main.get_command(build_app(name)).commands[name])
-    )
+    commands = (section for name in COMMANDS for section in _sections(f"toolsearch {name}", load(name)))
     return {
         "settings.md": _SETTINGS.format(server=_table(("Variable", "Default", "Meaning"), settings)),
         "errors.md": _ERRORS.format(codes=_table(("Code", "Status", "Meaning"), codes)),
@@ -84,16 +77,19 @@ def _sections(name, command):
 
 def _usage(parameter):
     if parameter.param_type_name == "argument":
-        return (parameter.metavar or parameter.name.upper()) + ("..." if parameter.nargs == -1 else "")
+        return (parameter.metavar or parameter.name.upper()).rstrip(".") + (
+            "..." if parameter.nargs == -1 else ""
+        )
     flags = ", ".join(parameter.opts + parameter.secondary_opts)
     if parameter.is_flag:
         return flags
-    choices = (choice for choice in get_args(parameter.type_descriptor.annotation) if isinstance(choice, str))
+    described = getattr(parameter, "type_descriptor", None) or parameter.type  # Typer's, or Click's.
+    choices = getattr(described, "choices", None) or ()
     return f"{flags} {parameter.metavar or '|'.join(choices) or parameter.name.upper()}"
 
 
 def _default(value):
-    return "" if value is None or value is False or value in ([], ()) else f"`{str(value).lower()}`"
+    return f"`{str(value).lower()}`" if isinstance(value, str | int | float) and value is not False else ""
 
 
 def _table(head, rows):

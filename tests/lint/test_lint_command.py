@@ -228,7 +228,29 @@ def test_it_loads_no_server_model_or_network_library():
         [sys.executable, "-c", script, "lint", "clean.json"], capture_output=True, check=True
     )
     heavy = {"numpy", "rich", "httpx2", "mcp", "yaml", "ruamel", "fastapi", "sqlalchemy", "onnxruntime"}
-    assert heavy.isdisjoint(result.stdout.decode().split())
+    assert (heavy | {"typer", "pydantic"}).isdisjoint(result.stdout.decode().split())
+
+
+def _process(*arguments, stdout=subprocess.PIPE, **env):
+    command = [sys.executable, "-m", "toolsearch", *arguments]
+    env = os.environ | {"PYTHONUNBUFFERED": ""} | env
+    return subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, env=env)
+
+
+def test_output_survives_a_narrow_encoding_and_a_closed_pipe():
+    path = write("names.json", [{"type": "function", "name": "天気"}])
+    assert rb"`\u5929\u6c17`" in _process("lint", path, PYTHONIOENCODING="cp1252").stdout
+    reader, writer = os.pipe()
+    os.close(reader)
+    for arguments in (["lint", "clean.json"], ["diff", "clean.json", "clean.json", "--json"]):
+        assert _process(*arguments, stdout=writer).stderr == b""
+    os.close(writer)
+
+
+def test_the_program_names_its_version_and_its_commands(cli):
+    assert re.fullmatch(r"toolsearch \d+\.\d+\S*\n", cli("--version").out)
+    assert "Publish a catalog" in cli("--help").out
+    assert cli("lnt").code == 2 and "'lint'" in cli("lnt").err
 
 
 def test_the_hook_picks_catalog_files():

@@ -23,7 +23,7 @@ def import_(
     sources: Annotated[
         Texts,
         typer.Argument(
-            metavar="SOURCE...",
+            metavar="SOURCE",
             help="Files, folders, URLs of MCP servers or OpenAPI documents, or - for standard input.",
         ),
     ] = None,

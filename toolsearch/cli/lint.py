@@ -1,11 +1,13 @@
-"""`toolsearch lint`: the rules of registration, with no server and no model."""
+"""`toolsearch lint`: the rules of registration, with no server and no model.
+
+It runs on every commit and most of its time is start-up, so it is written for Click, which loads quickly.
+"""
 
 import gc
 import sys
 from pathlib import Path
-from typing import Annotated, Any
 
-import typer
+import click
 
 from toolsearch.definitions.files import catalog_files, read_document
 from toolsearch.definitions.limits import Limits
@@ -18,29 +20,33 @@ from toolsearch.lint.reports import RENDERERS, Format, Report
 from toolsearch.lint.sources import Sources, limits_from_environment, unreadable
 
 
-def _listing(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help, show_default=False)
-
-
+@click.command()
+@click.argument(
+    "paths", nargs=-1, type=Path, metavar="PATH...", help="Files or folders. Each is one catalog."
+)
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(list(RENDERERS)),
+    default="text",
+    help="How to write the findings.",
+)
+@click.option(
+    "--target", multiple=True, metavar="anthropic|chat", help="Make what this API refuses an error too."
+)
+@click.option("--select", multiple=True, metavar="CODES", help="Report only these warnings.")
+@click.option("--ignore", multiple=True, metavar="CODES", help="Leave out these warnings, or `all`.")
+@click.option("--fatal", multiple=True, metavar="CODES", help="Make these warnings errors, or `all`.")
+@click.option("--config", type=Path, metavar="FILE", help="Use this in place of the nearest pyproject.toml.")
+@click.option("--explain", "code", metavar="CODE", help="Describe a rule.")
+@click.option("--rules", is_flag=True, help="List the rules.")
 def lint(
-    paths: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="PATH", help="Files or folders. Each is one catalog.", show_default=False),
-    ] = None,
-    output_format: Annotated[
-        Format, typer.Option("--format", metavar="FORMAT", help="text, json, sarif, github or junit.")
-    ] = "text",
-    target: Annotated[
-        list[str] | None, _listing("anthropic|chat", "Make what this API refuses an error too.")
-    ] = None,
-    select: Annotated[list[str] | None, _listing("CODES", "Report only these warnings.")] = None,
-    ignore: Annotated[list[str] | None, _listing("CODES", "Leave out these warnings, or `all`.")] = None,
-    fatal: Annotated[list[str] | None, _listing("CODES", "Make these warnings errors, or `all`.")] = None,
-    config: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Use this in place of the nearest pyproject.toml.")
-    ] = None,
-    code: Annotated[str | None, typer.Option("--explain", metavar="CODE", help="Describe a rule.")] = None,
-    rules: Annotated[bool, typer.Option("--rules", help="List the rules.")] = False,
+    paths: tuple[Path, ...],
+    output_format: Format,
+    config: Path | None,
+    code: str | None,
+    rules: bool,
+    **flags: tuple[str, ...],
 ) -> None:
     """Check definitions against what model APIs refuse.
 
@@ -51,7 +57,6 @@ def lint(
         return
     if not paths:
         raise ToolsearchError("invalid_request", "Name a file or folder: toolsearch lint PATH...")
-    flags = {"target": target, "select": select, "ignore": ignore, "fatal": fatal}
     settings = {key: " ".join(values).replace(",", " ").split() for key, values in flags.items() if values}
     limits = limits_from_environment()
     report = Report()
@@ -65,12 +70,11 @@ def lint(
             for each in report.findings
         }
         report.findings = sorted(unique.values(), key=lambda located: located[:3])
-        encoding = sys.stdout.encoding or "utf-8"  # A Windows pipe cannot hold every name.
-        print(RENDERERS[output_format](report).encode(encoding, "backslashreplace").decode(encoding))
+        print(RENDERERS[output_format](report))
     finally:
         gc.enable()
     if report.count("error"):
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 def _lint_catalog(path: Path, configuration: Configuration, limits: Limits, report: Report) -> None:
@@ -88,7 +92,7 @@ def _lint_catalog(path: Path, configuration: Configuration, limits: Limits, repo
             report.findings.append(unreadable(error))
             continue
         if not translated.entries:
-            typer.echo(printable(f"note: {file} holds no definitions."), err=True)
+            click.echo(printable(f"note: {file} holds no definitions."), err=True)
         sources.add(document, translated.entries, translated.origin)
     findings = sources.check(limits=limits, levels=configuration.levels, targets=configuration.targets)
     report.findings += map(sources.locate, findings)

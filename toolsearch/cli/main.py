@@ -1,15 +1,19 @@
 """The entry point. A command's module is imported only when it runs, so `lint` never loads a model."""
 
 import importlib
+import io
 import sys
+from typing import Any
 
-import typer
+import click
 
 from toolsearch.errors import ToolsearchError
 
 CANNOT_RUN = 2
 
-# Command: (module and attribute in this package, summary). The attribute is a function or a Typer group.
+SUMMARY = "Answer a model's tool_search_call with the few functions it needs."
+
+# Command: (module and attribute in this package, summary).
 COMMANDS = {
     "serve": ("serve:serve", "Run the server."),
     "search": ("search:search", "Find functions for a goal, in a file or in a project."),
@@ -28,28 +32,51 @@ COMMANDS = {
 }
 
 
-def build_app(chosen: str | None) -> typer.Typer:
-    """The command line, with every command listed and the chosen one loaded."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-    app.callback(help="Answer a model's tool_search_call with the few functions it needs.")(lambda: None)
-    for name, (target, summary) in COMMANDS.items():
-        if name != chosen:
-            app.command(name, help=summary)(lambda: None)
-            continue
-        module, attribute = target.split(":")
-        command = getattr(importlib.import_module(f"toolsearch.cli.{module}"), attribute)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, help=summary, no_args_is_help=True)
-        else:
-            app.command(name)(command)
-    return app
+def load(name: str) -> Any:
+    """A command as something to call with its arguments. It is written for Typer or for Click."""
+    target, summary = COMMANDS[name]
+    module, attribute = target.split(":")
+    command = getattr(importlib.import_module(f"toolsearch.cli.{module}"), attribute)
+    if isinstance(command, click.Command):
+        return command
+
+    import typer  # With pydantic, it takes longer to load than `lint` takes in all.
+
+    if isinstance(command, typer.Typer):
+        app = typer.Typer(add_completion=False, no_args_is_help=True, help=summary, rich_markup_mode=None)
+        app.add_typer(command)
+    else:
+        app = typer.Typer(add_completion=False, rich_markup_mode=None)
+        app.command(name)(command)
+    return typer.main.get_command(app)
+
+
+def _overview() -> click.Group:
+    """For a command line that names no command: the help, the version or an error."""
+    listed = [click.Command(name, short_help=summary) for name, (_, summary) in COMMANDS.items()]
+    group = click.Group("toolsearch", listed, help=SUMMARY)
+    return click.version_option(package_name="toolsearch", message="%(prog)s %(version)s")(group)
 
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    chosen = next((argument for argument in arguments if argument in COMMANDS), None)
+    name, *rest = (arguments[1:] if arguments[:1] == ["--"] else arguments) or [""]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A Windows pipe cannot hold every name.
     try:
-        build_app(chosen)(arguments, prog_name="toolsearch")
+        try:
+            if name in COMMANDS:
+                load(name)(rest, prog_name=f"toolsearch {name}")
+            else:
+                _overview()(arguments, prog_name="toolsearch")
+        finally:
+            sys.stdout.flush()  # At exit, a failure would be a traceback.
     except ToolsearchError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(CANNOT_RUN)
+    except OSError as error:
+        sys.stdout = io.StringIO()  # What is still buffered cannot be written.
+        if isinstance(error, BrokenPipeError):
+            sys.exit(1)  # Quietly, as Click does: `| head` has what it wants.
         print(f"error: {error}", file=sys.stderr)
         sys.exit(CANNOT_RUN)

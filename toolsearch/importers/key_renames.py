@@ -8,8 +8,8 @@ from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.names import with_hash
 from toolsearch.definitions.schema import UNIONS, Schema, properties_of, required_of
 from toolsearch.importers.schema_editing import copied, mapping, references_kept, sequence
+from toolsearch.lint.rules.vendors import ANTHROPIC_KEY
 
-_KEY = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 _BY_PROPERTY = ("properties", "dependentRequired", "dependentSchemas", "dependencies")
 
 
@@ -18,9 +18,9 @@ def key_renames(schema: Schema) -> dict[str, str]:
     keys = dict.fromkeys(key for node in schema.nodes for key in properties_of(node.schema))
     taken = {*keys, *(name for node in schema.nodes for name in required_of(node.schema))}
     renames = {}
-    for key in (key for key in keys if not _KEY.fullmatch(key)):
+    for key in (key for key in keys if not ANTHROPIC_KEY.fullmatch(key)):
         name = re.sub(r"[^A-Za-z0-9_.-]+", "_", key).strip("_")
-        while name in taken or not _KEY.fullmatch(name):
+        while name in taken or not ANTHROPIC_KEY.fullmatch(name):
             name = with_hash(name or "key", key + name)
         taken.add(name)
         renames[key] = name

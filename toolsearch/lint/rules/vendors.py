@@ -12,7 +12,7 @@ from toolsearch.lint.rules.strict import TYPING
 
 MAX_CHAT_TOOLS = 128
 
-_ANTHROPIC_KEY = re.compile(r"[A-Za-z0-9_.-]{1,64}")
+ANTHROPIC_KEY = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 
 
 @rule("anthropic-property-name", "warning", "parameters", target="anthropic")
@@ -24,7 +24,7 @@ def anthropic_property_name(schema: Schema) -> Faults:
     """
     for node in schema.having("properties"):
         for name in properties_of(node.schema):
-            if not _ANTHROPIC_KEY.fullmatch(name):
+            if not ANTHROPIC_KEY.fullmatch(name):
                 advice = "Use 1 to 64 ASCII letters, digits, `_`, `.` and `-`."
                 pointer = node.pointer + pointer_to("properties", name)
                 yield pointer, f"Anthropic refuses the property name {shown(name)}. {advice}"
