@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from toolsearch.definitions.printing import printable
 from toolsearch.errors import ToolsearchError
-from toolsearch.lint.findings import printable
 
 if TYPE_CHECKING:
     from toolsearch.client.http import Client
@@ -56,6 +56,11 @@ def split_project(text: str) -> tuple[str, str]:
     if not tenant or not project or "/" in project:
         raise ToolsearchError("invalid_request", f"Write the project as TENANT/PROJECT, not {text!r}.")
     return tenant, project
+
+
+def split_names(values: list[str]) -> list[str]:
+    """An option that takes names can be repeated, or hold several with commas between."""
+    return [name.strip() for value in values for name in value.split(",")]
 
 
 def say(text: str, *, err: bool = False) -> None:

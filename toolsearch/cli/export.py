@@ -5,10 +5,11 @@ from typing import Annotated
 import typer
 
 from toolsearch import lint
+from toolsearch.definitions.printing import printable
 from toolsearch.errors import ToolsearchError
 from toolsearch.importers.catalog_exports import Format, export_catalog
 from toolsearch.importers.writing import write_result
-from toolsearch.lint.findings import listed, printable
+from toolsearch.lint.findings import listed
 from toolsearch.lint.rules.vendors import MAX_CHAT_TOOLS
 
 

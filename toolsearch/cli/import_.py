@@ -6,13 +6,14 @@ import typer
 
 from toolsearch import lint
 from toolsearch.definitions.files import read_document
+from toolsearch.definitions.printing import printable
 from toolsearch.errors import ToolsearchError
 from toolsearch.importers.importing import import_catalog
 from toolsearch.importers.reading import Reader
 from toolsearch.importers.repairs import Report
 from toolsearch.importers.servers import Server
 from toolsearch.importers.writing import write_result
-from toolsearch.lint.findings import printable, shown
+from toolsearch.lint.findings import shown
 from toolsearch.lint.rules.entries import NAME, RESERVED
 from toolsearch.lint.sources import limits_from_environment
 

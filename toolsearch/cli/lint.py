@@ -11,10 +11,10 @@ import click
 
 from toolsearch.definitions.files import catalog_files, read_document
 from toolsearch.definitions.limits import Limits
+from toolsearch.definitions.printing import printable
 from toolsearch.errors import ToolsearchError
 from toolsearch.importers.translate import translate
 from toolsearch.lint.configuration import Configuration, configuration_for
-from toolsearch.lint.findings import printable
 from toolsearch.lint.reference import explain, overview
 from toolsearch.lint.reports import RENDERERS, Format, Report
 from toolsearch.lint.sources import Sources, limits_from_environment, unreadable

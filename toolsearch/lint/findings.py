@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any, Literal, NamedTuple
 
+from toolsearch.definitions.printing import printable
+
 Severity = Literal["error", "warning"]
 
 # Credentials that can be told by their look alone.
@@ -23,11 +25,6 @@ class Finding(NamedTuple):
     message: str
     pointer: str
     path: str | None  # The function's path or the namespace's name.
-
-
-def printable(text: str) -> str:
-    """One line that does nothing to a terminal or a log."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def shown(value: Any) -> str:

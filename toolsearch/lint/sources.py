@@ -10,9 +10,10 @@ from toolsearch.definitions.entries import Function, functions_of
 from toolsearch.definitions.files import Document, catalog_files, read_document, tools_in
 from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.limits import Limits
+from toolsearch.definitions.printing import printable
 from toolsearch.errors import ToolsearchError
 from toolsearch.lint.checker import check, refuse_errors
-from toolsearch.lint.findings import Finding, printable
+from toolsearch.lint.findings import Finding
 from toolsearch.lint.registry import RULES
 
 
