@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.speed.bench import WARM_UP, Bench, Figure, bounded, compared, seconds, timed_ms
+from benchmarks.speed.bench import BLOCK, WARM_UP, Bench, Figure, bounded, compared, seconds, timed_ms
 from benchmarks.speed.servers import Searcher, call_of
 from toolsearch import LocalCatalog
 from toolsearch.definitions.entries import functions_of
@@ -103,7 +103,10 @@ def without_encoder(bench: Bench) -> Iterator[Figure]:
         rest = np.median(http_ms - encoder_ms)
         yield bounded(f"All but the encoder, with HTTP, {size:,} functions: median", "ms", rest, 2)
         named = [function.path for function in functions[:100]]
-        for what, again in (("A repeated goal", goals[-100:]), ("A goal that only names a function", named)):
+        for what, again in (
+            ("A recent goal repeated", goals[-BLOCK:]),
+            ("A goal that only names a function", named),
+        ):
             yield bounded(f"{what}: inferences in {len(again)}", "", sum(map(inferences, again)), 0)
             yield Figure(f"{what}: median", "ms", np.median(timed_ms(again, ours)))
 
