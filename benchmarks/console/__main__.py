@@ -36,15 +36,15 @@ def steps(console, file):
         ("Open insights", lambda: console.visit("Insights"), ".tiles"),
         ("Open revisions", lambda: console.visit("Revisions"), "a[href$='/1']"),
         ("Open publishing", lambda: console.visit("Publish"), ".drop"),
-        ("Plan a file", lambda: console.upload("catalog.json", file), "[aria-label^=Plan]"),
+        ("Plan a file", lambda: page.locator("input[type=file]").set_input_files(file), "[aria-label^=Plan]"),
     ]
 
 
-def measure(server, browser, entries, rounds):
+def measure(server, browser, entries, file, rounds):
     project = server.new_project()
     project.publish(entries)
     project.ask("get the weather forecast")
-    file = json.dumps(entries[1:])
+    file.write_text(json.dumps(entries[1:]))
     times = {}
     for _ in range(rounds):
         with browser.new_context() as context:
@@ -69,7 +69,7 @@ def main():
         chromium() as browser,
     ):
         small, large = (
-            measure(server, browser, inputs.catalog(size), options.rounds)
+            measure(server, browser, inputs.catalog(size), Path(folder, "catalog.json"), options.rounds)
             for size in (SMALL, options.functions)
         )
     print(f"| Step | {SMALL} functions | {options.functions:,} | Ratio |\n|---|--:|--:|--:|")

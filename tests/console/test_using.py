@@ -2,7 +2,10 @@
 
 import json
 import os
+import random
+import re
 import subprocess
+from difflib import SequenceMatcher
 
 from playwright.sync_api import expect
 
@@ -157,3 +160,36 @@ def test_every_page_fits_a_phone_and_the_theme_is_remembered(console, shop):
     page.reload()
     expect(console.main).to_be_visible()
     expect(page.locator("body")).not_to_have_css("background-color", light)
+
+
+def test_a_line_diff_holds_both_texts_and_marks_no_more_than_difflib(console, server):
+    chance = random.Random(1)
+    pairs = [[chance.choices("abc", k=chance.randint(0, 9)) for _ in range(2)] for _ in range(200)]
+    console.page.goto(server.url + "/console/")
+    diffs = console.page.evaluate(
+        "async (pairs) => { const { diffLines } = await import('./ui/diff.js');"
+        " return pairs.map((pair) => diffLines(...pair)); }",
+        pairs,
+    )
+    for (before, after), lines in zip(pairs, diffs, strict=True):
+        assert [line for mark, line in lines if mark != "+"] == before
+        assert [line for mark, line in lines if mark != "-"] == after
+        matched = sum(block.size for block in SequenceMatcher(None, before, after).get_matching_blocks())
+        assert sum(mark == " " for mark, _ in lines) >= matched
+
+
+def test_insights_follow_new_searches_by_themselves(console, shop):
+    page = console.page
+    page.clock.install()
+    console.open(shop.url, shop.key).visit("Insights")
+    expect(console.main).to_contain_text("No agent has searched")
+    shop.ask("cancel an order")
+    recorded(shop, 1)
+    page.clock.fast_forward(5000)
+    expect(console.card("Most loaded")).to_contain_text("orders.cancel_order")
+    expect(console.card("Never loaded")).to_contain_text("shipping.get_shipping_eta")
+    page.get_by_label("Period").select_option("Last 24 hours")
+    expect(console.main).to_contain_text("in 1 day")
+    expect(console.card("Searches over time").get_by_role("cell")).to_have_text(
+        [re.compile(r"\d:\d\d"), "1", "0"]
+    )

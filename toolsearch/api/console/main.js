@@ -15,7 +15,7 @@ const app = document.getElementById("app");
 let visit = new AbortController();
 
 async function draw(signedOutBecause) {
-  takeKeyFromLink();
+  if (takeKeyFromLink()) return; // Signing in has drawn the page.
   visit.abort();
   const { signal } = (visit = new AbortController());
   closeDialogs();
@@ -60,7 +60,10 @@ const pageFailure = (...details) => [h("h1.unseen", "This page did not open"), f
 const reload = () => draw();
 
 addEventListener("hashchange", reload);
-addEventListener("session", (event) => draw(event.detail));
+addEventListener("session", (event) => {
+  fill(app, loading()); // Nothing that the last key saw may stay.
+  draw(event.detail);
+});
 addEventListener("keydown", (event) => {
   const field = document.querySelector("main input[type=search]");
   const taken = event.ctrlKey || event.metaKey || event.target.closest("input, textarea, select, dialog");

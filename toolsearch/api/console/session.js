@@ -20,7 +20,8 @@ export function signOut(reason) {
 /** A link may carry `#key=KEY`. Browsers never send a fragment, and its history entry is overwritten. */
 export function takeKeyFromLink() {
   const key = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("key");
-  if (key === null) return;
-  history.replaceState(null, "", location.pathname);
-  sessionStorage.setItem(STORED, key.trim());
+  if (key === null) return false;
+  location.replace("#/"); // Unlike `replaceState`, this counts as a redirect, which history pages leave out.
+  signIn(key.trim());
+  return true;
 }

@@ -62,7 +62,12 @@ class Browser {
       ),
     );
     this.back = button("Back to the catalog", () => this.choose(undefined), "small.back");
-    this.element = h("div.browser", index, h("div.detail", this.back, this.detail.element));
+    this.element = h(
+      "div.browser",
+      { onclick: (event) => this.follow(event) },
+      index,
+      h("div.detail", this.back, this.detail.element),
+    );
     this.drawRows();
     this.choose(place.item);
     this.loadFindings().catch(toastFailure);
@@ -139,18 +144,13 @@ class Browser {
   }
 
   row({ path, name, namespace, description }) {
-    const onclick = (event) => {
-      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-      event.preventDefault();
-      this.choose(path);
-    };
-    const title = h("code.path", namespace && h("span.muted", `${namespace}.`), name);
+    const title = h("code.path", { title: path }, namespace && h("span.muted", `${namespace}.`), name);
     const href = this.place.linkTo("catalog", path);
     return h(
       "li",
       h(
         "a.row",
-        { href, onclick, "data-path": path, "aria-current": path === this.chosen && "true" },
+        { href, "data-path": path, "aria-current": path === this.chosen && "true" },
         h("span.line-up", title, h("span.marks.push", this.marks(path))),
         h("span.muted", userText(description.slice(0, 200))),
       ),
@@ -160,6 +160,15 @@ class Browser {
   marks(path) {
     const findings = this.findingsByPath.get(path);
     return findings && badge(counted(findings.length, "finding"), "warn");
+  }
+
+  /** Links to functions open in place, so the filters and the findings stay. */
+  follow(event) {
+    const path = event.target.closest("a")?.hash.split("/").at(-1);
+    if (!path || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    this.choose(path);
+    if (this.element.getBoundingClientRect().top < 0) this.element.scrollIntoView();
   }
 
   choose(path) {
@@ -177,9 +186,7 @@ class Browser {
 
   drawDetail(meanwhile) {
     const fn = this.functions.find(({ path }) => path === this.chosen);
-    const findings = [fn?.path, fn?.namespace].flatMap(
-      (path) => (path && this.findingsByPath.get(path)) || [],
-    );
+    const findings = this.findingsByPath.get(this.chosen) ?? [];
     this.detail.show(
       () => (this.chosen ? functionDetail(this.place, fn, findings) : this.overview()),
       meanwhile,

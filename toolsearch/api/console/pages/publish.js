@@ -93,7 +93,9 @@ async function planView(place, file, publishFile) {
     plan = await place.api.send("POST", "/plan", { ...file.content, signal: place.signal });
   } catch (error) {
     if (error.code === "unreachable") throw error;
-    const cause = error.findings.length ? "Fix its errors, and choose it again." : error.message;
+    const cause = error.findings.length
+      ? "Fix its errors, and choose it again."
+      : error.message.replace(/^body\.yaml/, () => file.name);
     return [
       notice("bad", `${file.name} cannot be published. ${cause}`),
       findingsCard(error.findings, placeInFile),

@@ -46,7 +46,7 @@ function revisionTable(place, rows) {
       h("a.strong", { href: place.linkTo("revisions", revision) }, `Revision ${revision}`),
     Changes: (row) =>
       h(
-        "span.line-up",
+        "span.badges",
         countBadges((kind) => row[kind].length),
       ),
     Action: ({ action }) => action,

@@ -32,7 +32,7 @@ function summary(place, fn, entry) {
   ];
   const fact = (term, values) => values.length > 0 && [h("dt", term), values.map((value) => h("dd", value))];
   const facts = [
-    fn.namespace && fact("Namespace", [[h("code", fn.namespace), " ", userText(fn.namespaceDescription)]]),
+    fn.namespace && fact("Namespace", [[h("code", fn.namespace), ": ", userText(fn.namespaceDescription)]]),
     fact(
       "Loads with",
       fn.requires.map((path) => functionLink(place, path)),

@@ -18,7 +18,7 @@ export function diffBlock(name, before, after) {
 }
 
 /** Pairs of a mark (" ", "-" or "+") and a line. */
-function diffLines(before, after) {
+export function diffLines(before, after) {
   const shortest = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
   while (head < shortest && before[head] === after[head]) head++;
