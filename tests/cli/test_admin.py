@@ -87,16 +87,7 @@ def test_update_changes_only_what_is_given_and_makes_no_project(admin, project):
 
 
 def test_keys_are_shown_once_listed_by_prefix_and_revoked(admin, project):
-    grant = [
-        "--role",
-        "publish",
-        "--namespace",
-        "a",
-        "--namespace",
-        "b",
-        "--name",
-        MARKUP.replace("\x1b", ""),
-    ]
+    grant = ["--role", "publish", "--namespace", "a,b", "--name", MARKUP.replace("\x1b", "")]
     made = parsed(admin("keys", "create", *grant, "--expires-at", "2099-01-01T00:00+02:00", "--json"))
     assert made["namespaces"] == ["a", "b"] and made["expires_at"].startswith("2098-12-31T22:00")
     listed = admin("keys", "list").out
@@ -113,7 +104,10 @@ def test_keys_are_shown_once_listed_by_prefix_and_revoked(admin, project):
         (("keys", "create", "--project", ""), "TENANT/PROJECT"),
         (("keys", "create", "--project", "a/b", "--tenant", "c"), "different tenants"),
         (("keys", "create", "--expires-at", "soon"), "--expires-at"),
+        (("keys", "create", "--expires-at", "9999-12-31T23:59-10:00"), "expires_at"),
+        (("keys", "create", "--expires-at", "0001-01-01"), "expires_at"),
         (("keys", "create", "--role", "root"), "--role"),
+        (("revisions", "restore", "0"), "REVISION"),
         (("projects", "create", "support"), "TENANT/PROJECT"),
         (("projects", "update", "a/b"), "--description"),
         (("revisions", "list"), "--project"),
@@ -184,7 +178,7 @@ from toolsearch.cli import main, {modules}
 try:
     main.main(["search", "parcel", "--project", {name!r}])
 finally:
-    print(sorted({{"numpy", "sqlalchemy", "fastapi", "onnxruntime"}} & sys.modules.keys()))
+    print(sorted({{"toolsearch.lint", "numpy", "sqlalchemy", "fastapi", "onnxruntime"}} & sys.modules.keys()))
 """
     ran = subprocess.run([sys.executable, "-c", program], env=os.environ | project.env, capture_output=True)
     assert ran.returncode == 0 and ran.stdout.endswith(b"[]\n")

@@ -16,6 +16,7 @@ from toolsearch.cli.common import (
     print_table,
     report,
     say,
+    split_names,
     split_project,
 )
 from toolsearch.definitions.jsontext import Json
@@ -54,7 +55,11 @@ def create(
         raise typer.BadParameter("--tenant and --project name different tenants.")
     with connect_tenant(url, key, owner) as client:
         made = client.create_key(
-            role, project=project, namespaces=namespaces, name=name, expires_at=expires_at
+            role,
+            project=project,
+            namespaces=split_names(namespaces) if namespaces else None,
+            name=name,
+            expires_at=expires_at,
         )
     _hand_over(made, as_json, f"Made {role} key {made['id']} for {_grant(made)}.")
 

@@ -19,7 +19,9 @@ from toolsearch.cli.common import (
 
 app = typer.Typer()
 
-Number = Annotated[int, typer.Argument(metavar="REVISION", help="As `toolsearch revisions list` shows it.")]
+Number = Annotated[
+    int, typer.Argument(metavar="REVISION", min=1, help="As `toolsearch revisions list` shows it.")
+]
 _KINDS = ("added", "changed", "removed")
 
 

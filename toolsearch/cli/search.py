@@ -5,7 +5,17 @@ from typing import Annotated, cast
 
 import typer
 
-from toolsearch.cli.common import Key, Project, Url, connect, print_json, print_table, progress_bar, say
+from toolsearch.cli.common import (
+    Key,
+    Project,
+    Url,
+    connect,
+    print_json,
+    print_table,
+    progress_bar,
+    say,
+    split_names,
+)
 from toolsearch.client.options import Options
 from toolsearch.client.requests import stated
 from toolsearch.definitions.jsontext import Json
@@ -58,7 +68,7 @@ def search(
         raise typer.BadParameter("The goal is empty.")
     lists = {"namespaces": namespaces, "only": only, "loaded": loaded, "callers": callers}
     given = stated(limit=limit, max_tokens=max_tokens, min_score=min_score, read_only=read_only, flat=flat)
-    options = cast(Options, given | {name: _names(values) for name, values in lists.items() if values})
+    options = cast(Options, given | {name: split_names(values) for name, values in lists.items() if values})
     if catalog is None:
         with connect(url, key, project) as client:
             result = client.search(goal, **options)
@@ -67,7 +77,7 @@ def search(
     if as_json:
         print_json(result if explain else result["output"])
     else:
-        _print_hits(result, explain)
+        _print_hits(result, explain, filtered=bool(namespaces or only or callers or read_only))
 
 
 def _search_file(catalog: Path, model: str | None, goal: str, options: Options) -> Json:
@@ -77,13 +87,10 @@ def _search_file(catalog: Path, model: str | None, goal: str, options: Options) 
         return LocalCatalog(catalog, model=model, progress=progress).search(goal, **options)
 
 
-def _names(values: list[str]) -> list[str]:
-    return [name.strip() for value in values for name in value.split(",")]
-
-
-def _print_hits(result: Json, explain: bool) -> None:
+def _print_hits(result: Json, explain: bool, filtered: bool) -> None:
     if not result["hits"]:
-        return say("Nothing fits this goal. To see the nearest functions anyway, add --min-score 0.")
+        within = " within these filters" if filtered else ""
+        return say(f"Nothing fits this goal{within}. To see the nearest functions anyway, add --min-score 0.")
     rows = []
     for hit in result["hits"]:
         rows.append((f"{hit['score']:.2f}", hit["path"], _summary(hit["description"])))
