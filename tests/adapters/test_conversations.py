@@ -125,6 +125,7 @@ async def test_a_conversation_survives_publishes(name, start, endpoint, project)
     endpoint.script += [gone, say("Done.")]
     assert await ask("Again.") == "Done."
     assert "1 arrives" in seen(endpoint) and "voided" not in seen(endpoint)
+    assert "unpaid" not in json.dumps(endpoint.contexts[-1].body)
 
 
 @every_driver

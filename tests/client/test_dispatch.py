@@ -224,6 +224,15 @@ def test_one_typed_function_or_namespace_can_be_put(client):
     assert [entry["name"] for entry in client.get_namespace("hotel")["tools"]] == ["book_room", "rebook"]
 
 
+def test_a_tuple_is_described_so_that_the_api_takes_it():
+    def locate(point: tuple[float, float]):
+        return repr(point)
+
+    dispatcher = Dispatcher(LocalCatalog([locate], model="none"))
+    assert dispatcher.run("locate", {"point": [1, 2]}).output == "(1.0, 2.0)"
+    assert dispatcher.run("locate", {"point": [1, 2, 3]}).failed
+
+
 def test_methods_are_deferred_whatever_their_siblings_say():
     class Desk:
         def ring(self, times: int = 1):

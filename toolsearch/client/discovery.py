@@ -21,6 +21,7 @@ from toolsearch.client.history import (
     loads_ours,
     path_of,
     result_item,
+    search_items,
     unanswered,
     withdrawn_from,
 )
@@ -67,7 +68,7 @@ class Discovery(Sender):
     @operation
     async def answers(self, history: Iterable[Any], **options: Unpack[Options]) -> list[Item]:
         """An output for each client-executed `tool_search_call` in `history` that has none yet."""
-        return await self._answers(items_of(history), options)
+        return await self._answers(history, options)
 
     @operation
     async def answer(
@@ -159,11 +160,12 @@ class Discovery(Sender):
         return pruned + await self._answers(pruned, options)
 
     def _held(self, history: Iterable[Any] | None) -> dict[str, str]:
-        return {} if history is None else self._versions.held(items_of(history))
+        return {} if history is None else self._versions.held(search_items(history))
 
-    async def _answers(self, history: list[Any], options: Options) -> list[Json]:
-        calls = [call for call in unanswered(history) if field(call, "type") == SEARCH_CALL]
-        held = self._versions.held(history) if calls else {}
+    async def _answers(self, history: Iterable[Any], options: Options) -> list[Json]:
+        items = search_items(history)
+        calls = unanswered(items)
+        held = self._versions.held(items) if calls else {}
         outputs: list[Json] = []
         for call in calls:
             held |= self._held(outputs[-1:])
@@ -173,8 +175,8 @@ class Discovery(Sender):
     async def _tool_search(self, item: Any, held: dict[str, str], options: Options) -> Searched:
         options = checked_options(options)
         if held:
-            loaded = [*options.get("loaded", ()), *held]
-            options = {**options, "loaded": loaded, "versions": {**held, **options.get("versions", {})}}
+            options["loaded"] = [*options.get("loaded", ()), *held]
+            options["versions"] = {**held, **options.get("versions", {})}
         call = stated(**{name: field(item, name) for name in ("type", "execution", "call_id")})
         body = call | {"arguments": _sendable(field(item, "arguments")), "options": options}
         reply = await self._send(Request("POST", "P/tool_search", body=encoded(body)))

@@ -14,6 +14,7 @@ Item: TypeAlias = Any
 SEARCH_CALL = "tool_search_call"
 FUNCTION_CALLS = ("function_call", "custom_tool_call")
 _LOADERS = ("tool_search_output", "additional_tools")
+_ABOUT_SEARCH = {SEARCH_CALL, *_LOADERS, "compaction"}
 _MAX_REMEMBERED_ITEMS = 512
 # What the SDK's objects, or a plain `model_dump()` of them, hold and the API does not take back.
 _NOT_INPUT = ("created_by", "parsed", "parsed_arguments")
@@ -69,7 +70,8 @@ def result_item(call: Any, output: str | list[Json]) -> Json:
 def unanswered(history: Iterable[Any]) -> list[Any]:
     """Calls that wait for the application. Ids can recur, so an output only answers what precedes it."""
     calls: dict[str, Any] = {}
-    for kind, item in _typed(history):
+    for item in history:
+        kind = field(item, "type") or ""
         if kind.endswith("_output"):
             calls.pop(field(item, "call_id"), None)
         elif kind.endswith("_call") and field(item, "execution") != "server":
@@ -77,12 +79,12 @@ def unanswered(history: Iterable[Any]) -> list[Any]:
     return [call for call_id, call in calls.items() if call_id]
 
 
-def _typed(history: Iterable[Any]) -> list[tuple[str, Any]]:
-    """The items that state their type. It spells out `field`, whose calls would be most of its time."""
+def search_items(history: str | Iterable[Any]) -> list[Any]:
+    """All that bears on a search. It spells out `field`, whose calls would be most of the client's time."""
     return [
-        (kind, item)
-        for item in history
-        if (kind := item.get("type") if isinstance(item, dict) else getattr(item, "type", None))
+        item
+        for item in items_of(history)
+        if (item.get("type") if isinstance(item, dict) else getattr(item, "type", None)) in _ABOUT_SEARCH
     ]
 
 
@@ -127,7 +129,8 @@ class Versions:
         if len(self._known) > _MAX_REMEMBERED_ITEMS + len(history):
             self._known = {}
         held: dict[str, str] = {}
-        for kind, item in _typed(history):
+        for item in history:
+            kind = field(item, "type")
             if kind in _LOADERS:
                 held |= self._versions_in(item)
             elif kind == "compaction":  # It may have dropped them, and to send one again is harmless.

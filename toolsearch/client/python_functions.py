@@ -17,9 +17,12 @@ from toolsearch.definitions.jsontext import Json, dumps
 _BY_POSITION = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.VAR_POSITIONAL)
 
 
-class _Untitled(GenerateJsonSchema):
+class _ForModels(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False  # A title would only repeat the name, in tokens that every turn pays for.
+
+    def tuple_schema(self, schema: Any) -> Json:
+        return {"items": {}} | super().tuple_schema(schema)  # The API refuses an array without `items`.
 
 
 def function(
@@ -77,7 +80,7 @@ def _arguments_of(target: Callable[..., Any]) -> tuple[TypeAdapter[Json], Json]:
 
     try:
         arguments: TypeAdapter[Json] = TypeAdapter(collect, module=target.__module__)  # type: ignore[arg-type]
-        schema = arguments.json_schema(schema_generator=_Untitled)
+        schema = arguments.json_schema(schema_generator=_ForModels)
     except (PydanticUserError, NameError) as error:
         reason = str(error).splitlines()[0]
         raise Refused("invalid_catalog", f"{target.__name__} has no JSON schema: {reason}") from None

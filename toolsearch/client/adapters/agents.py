@@ -34,7 +34,7 @@ from toolsearch.client.calling import Awaiting, Runner
 from toolsearch.client.catalog_source import Handler
 from toolsearch.client.discovery import Discovery, unshadowed
 from toolsearch.client.dispatch import AsyncDispatcher, Source
-from toolsearch.client.history import FUNCTION_CALLS, SEARCH_CALL, field
+from toolsearch.client.history import FUNCTION_CALLS, SEARCH_CALL, field, items_of
 from toolsearch.client.options import CALLERS, Options, checked_options, filters_of, with_programs
 from toolsearch.client.requests import stated
 from toolsearch.definitions.entries import without
@@ -83,7 +83,7 @@ class CatalogModel(OpenAIResponsesModel, Runner, Awaiting):
         *args: Any,
         **kwargs: Any,
     ) -> ModelResponse:
-        items, settings = _undisguised(input), await self._with_catalog(model_settings, tools, handoffs)
+        items, settings = await self._items(input), await self._with_catalog(model_settings, tools, handoffs)
         response = await super().get_response(
             system_instructions,
             items,
@@ -109,7 +109,7 @@ class CatalogModel(OpenAIResponsesModel, Runner, Awaiting):
         *args: Any,
         **kwargs: Any,
     ) -> AsyncIterator[Any]:
-        items, settings = _undisguised(input), await self._with_catalog(model_settings, tools, handoffs)
+        items, settings = await self._items(input), await self._with_catalog(model_settings, tools, handoffs)
         stream: Any = super().stream_response(
             system_instructions,
             items,
@@ -130,6 +130,15 @@ class CatalogModel(OpenAIResponsesModel, Runner, Awaiting):
                     tools += await self._tools_for(output, items, tools, handoffs)
                     event.response.output = [*map(_disguised, output)]
                 yield event
+
+    async def _items(self, input: str | list[Any]) -> list[Any]:
+        """The runner's history hides its searches from `prune`, so withdrawn functions are taken out here."""
+        items = _undisguised(items_of(input))
+        places = [place for place, item in enumerate(items) if field(item, "type") == "tool_search_output"]
+        pruned = await self._call(self._catalog.prune, [items[place] for place in places], **self._options)
+        for place, output in zip(places, pruned, strict=True):
+            items[place] = output
+        return items
 
     async def _with_catalog(
         self, settings: ModelSettings, tools: list[Tool], handoffs: list[Handoff[Any, Any]]
@@ -154,16 +163,15 @@ class CatalogModel(OpenAIResponsesModel, Runner, Awaiting):
     async def _tools_for(
         self,
         output: Sequence[Any],
-        history: str | list[Any],
+        history: list[Any],
         tools: list[Tool],
         handoffs: list[Handoff[Any, Any]],
     ) -> list[Tool]:
         """A tool for each call that the agent has none for. The runner looks in the list it gave us."""
         made: list[Tool] = []
         if any(map(_is_search, output)):
-            earlier = [] if isinstance(history, str) else history
             answers = await self._call(
-                self._catalog.answers, [*earlier, *output], **self._options_beside(tools)
+                self._catalog.answers, [*history, *output], **self._options_beside(tools)
             )
             made.append(_search_tool({_MARK + answer["call_id"]: answer for answer in answers}))
         own = {field(tool, "qualified_name") or tool.name for tool in tools}
@@ -201,10 +209,8 @@ def _disguised(item: Any) -> Any:
     )
 
 
-def _undisguised(input: str | list[Any]) -> str | list[Any]:
+def _undisguised(input: list[Any]) -> list[Any]:
     """A search whose output has since been trimmed stays the function call that it seems."""
-    if isinstance(input, str):
-        return input
     outputs: dict[str, Json] = {}
     for item in input:
         if field(item, "type") == "function_call_output" and field(item, "call_id").startswith(_MARK):
