@@ -46,8 +46,13 @@ class Directory:
 
     def expand(self, names: Iterable[str]) -> list[int]:
         """The functions that `names` stand for, where a namespace stands for its members."""
-        found = (position for name in names for position in self._members.get(name) or [self.find(name)])
-        return list(dict.fromkeys(position for position in found if position is not None))
+        found: list[int] = []
+        for name in dict.fromkeys(names):
+            if name in self._members:
+                found += self._members[name]
+            elif (position := self.find(name)) is not None:
+                found.append(position)
+        return list(dict.fromkeys(found))
 
     def allowed(self, filters: Filters) -> Mask:
         mask = np.zeros(len(self.functions), dtype=bool)
@@ -58,7 +63,7 @@ class Directory:
         if filters.namespaces is not None:
             mask &= self._mask(p for name in set(filters.namespaces) for p in self._members.get(name, ()))
         if filters.only is not None:
-            mask &= self._mask(self.expand(set(filters.only)))
+            mask &= self._mask(self.expand(filters.only))
         return mask
 
     def is_held(self, position: int, options: Options) -> bool:

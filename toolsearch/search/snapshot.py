@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-from toolsearch.definitions.entries import EXTENSION, Function, entries_of, without
+from toolsearch.definitions.entries import EXTENSION, Function, entries_of, ours_of, without
 from toolsearch.definitions.jsontext import Json, array, dumps, estimate_tokens, loads, with_tools
 from toolsearch.definitions.limits import DEFAULT_LIMITS
 from toolsearch.definitions.wire import Filters, Options
@@ -165,8 +165,7 @@ class Snapshot:
 
     def _for_dispatch(self, function: Function) -> Json:
         entry = function.entry
-        inherited = function.namespace.entry.get(EXTENSION) if function.namespace else None
-        ours = (inherited or {}) | (entry.get(EXTENSION) or {})
+        ours = ours_of(entry, function.namespace)
         shared = {key: ours[key] for key in _SHARED_KEYS if key in ours}
         if "requires" in shared:  # A path outside the grant must not show.
             shared["requires"] = [path for path in function.requires if path in self._directory.positions]
