@@ -110,7 +110,8 @@ def _setup(settings: Settings, must_exist: bool = False) -> Iterator[Connection]
             migrations.upgrade(connection)
             yield connection
     except (ToolsearchError, exc.DBAPIError, OSError) as error:
-        message = f"Cannot use the database {database.engine.url}: {database_cause(error) or error}"
+        url = database.engine.url.set(query={})  # A password is hidden, except among these.
+        message = f"Cannot use the database {url}: {database_cause(error) or error}"
         raise ToolsearchError("database_unavailable", message) from None
     finally:
         database.engine.dispose()

@@ -1,6 +1,7 @@
 """`toolsearch serve`."""
 
 import os
+import signal
 import tempfile
 import threading
 from contextlib import ExitStack, suppress
@@ -39,6 +40,10 @@ def serve(
             )
 
     with ExitStack() as stack, suppress(KeyboardInterrupt):
+        # SIGTERM ends it as Ctrl+C does; by default it would leave the temporary folders behind.
+        stack.callback(
+            signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
+        )
         if demo and not db and not os.environ.get(_DATABASE):
             db = f"sqlite:///{stack.enter_context(tempfile.TemporaryDirectory(prefix='toolsearch-demo-'))}/demo.db"
         if db:
