@@ -15,6 +15,7 @@ CODES: dict[str, Kind] = {
     "forbidden": Kind(403, "The key's role is too low, or it tried to grant more than it has."),
     "not_found": Kind(404, "It does not exist, or lies outside the key's grant."),
     "method_not_allowed": Kind(405, "The route does not take this method."),
+    "request_timeout": Kind(408, "The body stopped coming, or came too slowly."),
     "stale_revision": Kind(412, "`If-Match` names a revision that is no longer current."),
     "too_large": Kind(413, "The input is past a limit, which the message names."),
     "invalid_request": Kind(422, "The body, an option or a parameter is wrong."),

@@ -1,7 +1,9 @@
 """Reading a request's body within its limit, and writing JSON back."""
 
+import asyncio
 import codecs
-from collections.abc import AsyncIterator, Mapping
+import io
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -16,48 +18,60 @@ from toolsearch.errors import ToolsearchError
 
 DESCRIBED_MODELS: list[type[BaseModel]] = []  # Those that `takes` has referred to.
 NO_NUL = r"^[^\x00]*$"  # For text that is stored: PostgreSQL cannot hold a NUL.
+_MIB = 2**20
 _UPLOADS_AT_THE_LIMIT = 2  # A parsed catalog takes many times its size, so few large ones are held at once.
 
 
 async def read_body(request: Request) -> bytes:
-    return b"".join([chunk async for chunk in _chunks(request, "max_body_bytes")])
+    return await _receive(request, "max_body_bytes")
 
 
 @asynccontextmanager
 async def upload(request: Request) -> AsyncIterator[bytes]:
     """A body that may be a whole catalog. It counts against the worker's budget until the block ends."""
     service = service_of(request)
-    chunks: list[bytes] = []
-    size = 0
+    counted = 0
+
+    def count(size: int) -> None:
+        nonlocal counted
+        service.upload_bytes += size - counted
+        counted = size
+        is_large = size > service.settings.max_body_bytes
+        if is_large and service.upload_bytes > _UPLOADS_AT_THE_LIMIT * service.settings.max_catalog_bytes:
+            raise ToolsearchError(
+                "overloaded", "Other large catalogs are being published. Try again shortly."
+            )
+
     try:
-        async for chunk in _chunks(request, "max_catalog_bytes"):
-            chunks.append(chunk)
-            size += len(chunk)
-            service.upload_bytes += len(chunk)
-            is_large = size > service.settings.max_body_bytes
-            if is_large and service.upload_bytes > _UPLOADS_AT_THE_LIMIT * service.settings.max_catalog_bytes:
-                raise ToolsearchError(
-                    "overloaded", "Other large catalogs are being published. Try again shortly."
-                )
-        chunks = [b"".join(chunks)]
-        yield chunks[0]
+        yield await _receive(request, "max_catalog_bytes", count)
     finally:
-        service.upload_bytes -= size
+        service.upload_bytes -= counted
 
 
-async def _chunks(request: Request, limit: str) -> AsyncIterator[bytes]:
+async def _receive(request: Request, limit: str, on_growth: Callable[[int], None] | None = None) -> bytes:
+    """A body that stalls is given up, since it holds one of the worker's places for requests."""
     settings = service_of(request).settings
-    most: int = getattr(settings, limit)
-    size = 0
-    if int(request.headers.get("content-length", 0)) <= most:
-        async for chunk in request.stream():
-            size += len(chunk)
-            if size > most:
-                break
-            yield chunk
-        else:
-            return
-    raise ToolsearchError("too_large", settings.past(limit, "The body's size in bytes"))
+
+    def refuse_past_limit(size: int) -> None:
+        if size > getattr(settings, limit):
+            raise ToolsearchError("too_large", settings.past(limit, "The body's size in bytes"))
+
+    refuse_past_limit(int(request.headers.get("content-length", 0)))
+    body = io.BytesIO()
+    try:
+        async with asyncio.timeout(settings.body_timeout_s) as deadline:
+            async for chunk in request.stream():
+                size = body.tell() + len(chunk)
+                refuse_past_limit(size)
+                if on_growth:
+                    on_growth(size)
+                if size // _MIB > body.tell() // _MIB:
+                    deadline.reschedule(asyncio.get_running_loop().time() + settings.body_timeout_s)
+                body.write(chunk)
+    except TimeoutError:
+        message = settings.past("body_timeout_s", "The number of seconds that a MiB of the body took")
+        raise ToolsearchError("request_timeout", message) from None
+    return body.getvalue()
 
 
 def parse(body: bytes) -> Any:

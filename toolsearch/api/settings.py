@@ -33,7 +33,10 @@ class Settings(BaseSettings):
         default=3, ge=0, description="How long a write waits for embedding before it answers 202."
     )
     database_timeout_s: float = Field(
-        default=10, gt=0, description="How long to wait for a connection or a lock before 503."
+        default=10, gt=0, description="How long to wait for a connection, a lock or a key's check before 503."
+    )
+    body_timeout_s: float = Field(
+        default=30, gt=0, description="How long each MiB of a request body may take to arrive before 408."
     )
     cache_mib: int = Field(
         default=1024, ge=1, description="Memory for snapshots in each worker. The newest always stays."
