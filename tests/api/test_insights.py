@@ -106,3 +106,15 @@ def test_goals_expire_and_deleting_leaves_no_row_behind(new_database):
         assert rows("search_goals") == rows("examples") == 0
         server.root.delete(f"/v1/tenants/{first.tenant}")
         assert {name: rows(name) for name in metadata.tables} == dict.fromkeys(metadata.tables, 0)
+
+
+def test_teaching_hides_a_goal_only_within_the_grant_and_until_it_fails_again(shop):
+    billing = shop.limited("admin", namespaces=["billing"])
+    billing.ask(NONSENSE, min_score=1)
+    assert insights_after(shop, 1)["unmet"]
+    shop.http.post("/examples", json={"goal": NONSENSE, "path": ETA}).raise_for_status()
+    assert shop.http.get("/insights").json()["unmet"] == []
+    assert billing.http.get("/insights").json()["unmet"]
+    shop.http.delete(f"/functions/{ETA}").raise_for_status()
+    shop.ask(NONSENSE, min_score=1)
+    assert [goal["goal"] for goal in insights_after(shop, 2)["unmet"]] == [NONSENSE]

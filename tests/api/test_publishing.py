@@ -220,3 +220,21 @@ def test_a_limited_key_changes_only_its_namespaces(project):
     assert [revision["revision"] for revision in history.json()["revisions"]] == [4, 3, 1]
     assert "theirs" not in history.text + limited.http.get("/revisions/1").text
     assert paths_in(limited.http.get("/catalog?revision=2").json()["tools"]) == ["ours.a"]
+
+
+def test_a_limited_key_pages_through_its_few_revisions_of_many(project):
+    project.publish([namespace("mine", "f")])
+    for number in range(2, 14):
+        owner = "mine" if number in (3, 4) else "other"
+        project.http.put(f"/namespaces/{owner}?wait=false", json=namespace(owner, f"f{number}"))
+    mine = project.limited("publish", namespaces=["mine"])
+
+    def listed(**query):
+        return [row["revision"] for row in mine.http.get("/revisions", params=query).json()["revisions"]]
+
+    assert (listed(limit=1), listed(limit=2), listed(), listed(limit=1, before=3)) == (
+        [4],
+        [4, 3],
+        [4, 3, 1],
+        [1],
+    )

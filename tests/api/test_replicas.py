@@ -83,3 +83,14 @@ def test_a_snapshot_is_built_once_and_the_cache_keeps_to_its_bound(tmp_path):
         assert server.metric("snapshot_builds_total") == 1
         assert second.found("words") == first.found("words")
         assert server.metric("snapshot_builds_total") == 3
+
+
+def test_a_function_with_many_examples_is_embedded_in_turns_with_other_writes(project):
+    examples = [f"{'a long request ' * 10}{number}" for number in range(1400)]
+    other = project.server.new_project()
+    before = project.server.metric("embedded_texts_total")
+    project.http.put("/catalog?wait=false", json=[function("busy", ours={"examples": examples})])
+    eventually(lambda: project.server.metric("embedded_texts_total") > before)
+    other.publish([function("open_ticket")])
+    assert project.http.get("/embedding").json() == {"done": 0, "total": 1}
+    project.publish([])

@@ -2,16 +2,18 @@ import re
 import socket
 import subprocess
 import sys
+from datetime import timedelta
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import insert, select, update
 
 from tests.support.entries import demo_entries, function
 from tests.support.server import Server, bearer, eventually
 from toolsearch import migrations
-from toolsearch.catalog.database import Database
-from toolsearch.catalog.tables import metadata
+from toolsearch.catalog.database import Database, now
+from toolsearch.catalog.tables import embedding_plans, metadata, vector_uses, vectors
 
 
 def test_the_migrations_make_the_schema_of_the_models(new_database):
@@ -98,7 +100,7 @@ def test_another_model_embeds_again_and_answers_as_if_it_were_the_first(tmp_path
         ({"TOOLSEARCH_DATABASE_URL": "mysql://user:hunter2@localhost/x"}, ["sqlite:///", "postgresql://"]),
         ({"TOOLSEARCH_DATABASE_URL": "sqlite:///notes.txt"}, ["notes.txt", "not a database"]),
         (
-            {"TOOLSEARCH_DATABASE_URL": "postgresql://user:hunter2@127.0.0.1:{closed}/x"},
+            {"TOOLSEARCH_DATABASE_URL": "postgresql://user:hunter2@127.0.0.1:{closed}/x?password=hunter2"},
             ["Cannot use the database"],
         ),
     ],
@@ -141,3 +143,26 @@ def test_the_demo_runs_from_a_wheel_and_its_curl_line_works(tmp_path, pytestconf
         assert '"name": "get_shipping_eta"' in server.output
         assert '"get_shipping_eta"' in subprocess.run(curl, shell=True, capture_output=True, text=True).stdout
         assert server.root.get(server.printed(r"(http\S+/console/)#key=")).status_code == 200
+
+
+def test_vectors_of_a_model_that_is_no_longer_served_are_dropped(new_database):
+    database = Database(url := new_database())
+
+    def stored():
+        with database.read() as connection:
+            return set(connection.scalars(select(vectors.c.key)))
+
+    with Server(url) as server:
+        server.new_project().publish([function("open_ticket")])
+    served = stored()
+    with database.write() as connection:
+        connection.execute(update(embedding_plans).values(served_at=now() - timedelta(days=8)))
+        plan = connection.execute(select(embedding_plans)).one()._asdict() | {"recipe": "retired"}
+        connection.execute(insert(embedding_plans), plan)
+        connection.execute(
+            insert(vector_uses), {"project_id": plan["project_id"], "recipe": "retired", "key": "old"}
+        )
+        tenant_id = connection.scalar(select(vectors.c.tenant_id))
+        connection.execute(insert(vectors), {"key": "old", "tenant_id": tenant_id, "vector": b""})
+    with Server(url):
+        eventually(lambda: stored() == served)

@@ -3,9 +3,11 @@
 import os
 import secrets
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -16,6 +18,12 @@ def _program(name):
     found = debian[-1] if debian else shutil.which(name)
     assert found, "These tests need PostgreSQL's server programs: apt-get install postgresql"
     return str(found)
+
+
+def _signal(processes, number):
+    for pid in processes:
+        with suppress(ProcessLookupError):
+            os.kill(pid, number)
 
 
 class Postgres:
@@ -39,6 +47,19 @@ class Postgres:
 
     def stop(self):
         self.run("pg_ctl", "-D", "data", "-m", "fast", "-w", "stop")
+
+    @contextmanager
+    def frozen(self):
+        """Connections stay open, and nothing answers on them."""
+        main = int((self._folder / "data/postmaster.pid").read_text().split()[0])
+        with psycopg.connect(self._url("postgres")) as connection:
+            sessions = "SELECT pid FROM pg_stat_activity WHERE datname LIKE 'tests%'"
+            processes = [main, *(pid for (pid,) in connection.execute(sessions))]
+        _signal(processes, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            _signal(processes, signal.SIGCONT)
 
     def new_database(self):
         name = f"tests_{secrets.token_hex(4)}"

@@ -14,7 +14,7 @@ from toolsearch.errors import ToolsearchError
 from toolsearch.search.encoders.base import Encoder
 from toolsearch.search.views import embedding_texts
 
-_CLAIM_FUNCTIONS = 8  # Small, since a new write waits for the claim in hand.
+_CLAIM_JOBS = 8  # Small, since a new write waits for the claim in hand.
 _POLL_S = 1.0
 _QUIET_S = 10.0  # With no search for this long, embedding takes every core.
 _MAX_THREADS = 8
@@ -89,12 +89,11 @@ class Embedder:
                 self._wakers[number].wait(_POLL_S)
 
     def _embed_some(self) -> bool:
-        claim = self._queue.claim(self._database, _CLAIM_FUNCTIONS)
+        claim = self._queue.claim(self._database, _CLAIM_JOBS)
         if claim is None:
             return False
         with self._database.read() as connection:
-            texts = [text for texts in claim.texts.values() for text in texts]
-            missing = sorted(self._queue.store(claim.project.tenant_id).missing(connection, texts))
+            missing = sorted(self._queue.store(claim.project.tenant_id).missing(connection, claim.texts))
         embedded = dict(zip(missing, self._encoder.embed(missing), strict=True)) if missing else {}
         EMBEDDED.inc(len(missing))
         with self._database.write() as connection:
@@ -112,11 +111,11 @@ class Embedder:
             return False
         with self._database.write() as connection:
             project = lock_project(connection, project)
-            if self._queue.pending(connection, project) is None:
+            if self._queue.is_behind(connection, project):
                 self._queue.catch_up(connection, advance(connection, project))
         return True
 
 
 def _passes_milestone(claim: Claim) -> bool:
-    """Whether the claim holds the write's 256th, 512th, 1,024th... function."""
+    """Whether the claim holds the write's 256th, 512th, 1,024th... job."""
     return any(turn >= _FIRST_ANNOUNCEMENT and turn.bit_count() == 1 for turn in claim.turns)

@@ -1,6 +1,7 @@
 """Takes note of searches without ever making one wait."""
 
-from collections import defaultdict, deque
+import threading
+from collections import deque
 
 from toolsearch.api.telemetry import UNRECORDED
 from toolsearch.catalog.access import Access
@@ -16,6 +17,7 @@ class Recorder:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._waiting: deque[Search] = deque()
+        self._flushing = threading.Lock()  # The flush at shutdown may meet one that is under way.
 
     def note(self, access: Access, answer: Answer, catalog_tokens: int, latency_ms: float) -> None:
         if len(self._waiting) >= _MAX_WAITING:
@@ -25,6 +27,7 @@ class Recorder:
         doubtful = access.project.record_goals and (best is None or answer.weak)
         self._waiting.append(
             Search(
+                tenant_id=access.project.tenant_id,
                 project_id=access.project.id,
                 grant=access.key.grant,
                 at=now(),
@@ -42,16 +45,13 @@ class Recorder:
 
     def flush(self) -> None:
         """If the database fails, the searches wait for the next flush."""
-        taken = [self._waiting.popleft() for _ in range(len(self._waiting))]
-        if not taken:
-            return
-        by_project = defaultdict(list)
-        for search in taken:
-            by_project[search.project_id].append(search)
-        try:
-            with self._database.write() as connection:
-                for project_id in sorted(by_project):
-                    record(connection, project_id, by_project[project_id])
-        except ToolsearchError:
-            self._waiting.extendleft(reversed(taken))
-            raise
+        with self._flushing:
+            taken = [self._waiting.popleft() for _ in range(len(self._waiting))]
+            if not taken:
+                return
+            try:
+                with self._database.write() as connection:
+                    record(connection, taken)
+            except ToolsearchError:
+                self._waiting.extendleft(reversed(taken))
+                raise

@@ -1,12 +1,14 @@
 """What one worker process holds, and the chores that it runs beside requests."""
 
 import asyncio
+import os
 import signal
+import threading
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any, TypeVar
@@ -17,9 +19,9 @@ from toolsearch.api.embedder import Embedder, queue_for, usable_cores
 from toolsearch.api.recorder import Recorder
 from toolsearch.api.settings import Settings
 from toolsearch.api.snapshots import Snapshots
-from toolsearch.api.telemetry import log_failure
+from toolsearch.api.telemetry import log, log_failure
 from toolsearch.catalog.access import Access, Project, authenticate
-from toolsearch.catalog.database import Database, now
+from toolsearch.catalog.database import Database, now, unavailable
 from toolsearch.catalog.search_log import expire
 from toolsearch.errors import ToolsearchError
 from toolsearch.search.encoders.base import Encoder
@@ -28,6 +30,7 @@ T = TypeVar("T")
 
 _AUTHENTICATORS = 4
 _ADMIN_THREADS = 12
+_LAST_CHORES_S = 3
 
 
 class Service:
@@ -61,6 +64,8 @@ class Service:
         if self._embedder:
             self._embedder.start()
         yield
+        if self._closing:
+            _exit_within(self.settings.database_timeout_s + _LAST_CHORES_S)
         for chore in chores:
             chore.cancel()
         await _attempt("recording searches", flush)
@@ -73,7 +78,11 @@ class Service:
             with self.database.read() as connection:
                 return authenticate(connection, secret, tenant, project, self._root_key)
 
-        return await asyncio.get_running_loop().run_in_executor(self._authenticators, look_up)
+        try:  # Every request starts here, so none piles up behind a database that has stopped answering.
+            async with asyncio.timeout(self.settings.database_timeout_s):
+                return await asyncio.get_running_loop().run_in_executor(self._authenticators, look_up)
+        except TimeoutError:
+            raise unavailable() from TimeoutError("no answer within TOOLSEARCH_DATABASE_TIMEOUT_S")
 
     async def check_database(self) -> None:
         try:
@@ -101,8 +110,7 @@ class Service:
         if self.queue is None:
             return 0
         with self.database.read() as connection:
-            pending = self.queue.pending(connection, project)
-        return len(paths) if pending is None else sum(path in paths for path in pending)
+            return self.queue.count_waiting(connection, project, paths)
 
     async def wait_for_embedding(
         self, project: Project, paths: Collection[str], wait: bool | None, gone: Callable[[], Awaitable[bool]]
@@ -112,11 +120,13 @@ class Service:
             self._embedder.wake()
         started = time.monotonic()
         patience_s = {True: float("inf"), False: 0, None: self.settings.embedding_wait_s}[wait]
-        while left := await to_thread.run_sync(self.count_unembedded, project, paths):
-            waited_s = time.monotonic() - started
-            if waited_s >= patience_s or self._closing or await gone():
-                break
-            await asyncio.sleep(min(0.01 + waited_s / 10 + left / 10_000, 2, patience_s - waited_s))
+        left = len(paths)
+        with suppress(ToolsearchError):  # The write is committed, so a database fault now must not deny it.
+            while left := await to_thread.run_sync(self.count_unembedded, project, paths):
+                waited_s = time.monotonic() - started
+                if waited_s >= patience_s or self._closing or await gone():
+                    break
+                await asyncio.sleep(min(0.01 + waited_s / 10 + left / 10_000, 2, patience_s - waited_s))
         return left
 
     def _note_closing(self, handler: Any, *arguments: Any) -> None:
@@ -128,8 +138,19 @@ class Service:
         with self.database.write() as connection:
             expire(connection, now() - timedelta(days=self.settings.insights_days))
         if self.queue:
-            with self.database.write() as connection:
-                self.queue.retire_others(connection)
+            self.queue.retire_others(self.database)
+
+
+def _exit_within(seconds: float) -> None:
+    """A thread that waits for a hung database cannot be stopped, and would keep the process for ever."""
+
+    def give_up() -> None:
+        log("error", "stopped without waiting for the database")
+        os._exit(1)
+
+    timer = threading.Timer(seconds, give_up)
+    timer.daemon = True
+    timer.start()
 
 
 async def _every(interval_s: float, name: str, chore: Callable[[], Awaitable[None]]) -> None:

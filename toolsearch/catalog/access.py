@@ -138,12 +138,27 @@ def authenticate(
     if configured_root and hmac.compare_digest(hashed, hash_key(configured_root)):
         key = CONFIGURED_ROOT
     elif row.id is None or (configured_root and row.role == "root"):
-        raise ToolsearchError("unauthorized", "The key is unknown or was revoked.")
+        raise _unknown_key()
     else:
         key = Key.of(row)
-    if key.expires_at and key.expires_at <= now():
-        raise ToolsearchError("unauthorized", "The key has expired. Ask an admin for a new one.")
+    _refuse_expired(key)
     if key.role != "root" and row.route_tenant_id != key.tenant_id:
         return Access(key, None, None)
     visible = row.route_project_id is not None and key.project_id in (None, row.route_project_id)
     return Access(key, row.route_tenant_id, Project(*row[1 : len(PROJECT_COLUMNS) + 1]) if visible else None)
+
+
+def confirm_key(connection: Connection, key: Key) -> None:
+    """For a write whose body came after its key was checked: the key may have ended meanwhile."""
+    if key is not CONFIGURED_ROOT and connection.scalar(select(keys.c.id).filter_by(id=key.id)) is None:
+        raise _unknown_key()
+    _refuse_expired(key)
+
+
+def _unknown_key() -> ToolsearchError:
+    return ToolsearchError("unauthorized", "The key is unknown or was revoked.")
+
+
+def _refuse_expired(key: Key) -> None:
+    if key.expires_at and key.expires_at <= now():
+        raise ToolsearchError("unauthorized", "The key has expired. Ask an admin for a new one.")

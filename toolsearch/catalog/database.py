@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from filelock import FileLock
-from sqlalchemy import Connection, Table, create_engine, event, exc, make_url
+from sqlalchemy import ColumnElement, Connection, Table, create_engine, event, exc, make_url, select, tuple_
 from sqlalchemy.dialects import postgresql, sqlite
 
 from toolsearch.errors import ToolsearchError
@@ -17,7 +17,14 @@ from toolsearch.errors import ToolsearchError
 T = TypeVar("T")
 
 _CONNECTIONS = 32  # One for each thread that can want one.
-_IN_LIST_SIZE = 2000
+IN_LIST_SIZE = 2000
+# A database host that vanishes is given up in half a minute; the system's own default is hours.
+_KEEPALIVE = {
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 4,
+    "tcp_user_timeout": 30_000,
+}
 _SETUP_LOCK = 0x746F6F6C  # Any number, as long as every release uses the same.
 
 
@@ -33,7 +40,7 @@ class Database:
             connect_args: dict[str, Any] = {"timeout": timeout_s, "isolation_level": None}
         elif backend in ("postgres", "postgresql"):
             parsed = parsed.set(drivername="postgresql+psycopg")
-            connect_args = {"connect_timeout": max(2, int(timeout_s)), "client_encoding": "utf8"}
+            connect_args = {"connect_timeout": max(2, int(timeout_s)), "client_encoding": "utf8"} | _KEEPALIVE
         else:
             raise _bad_url()
         try:
@@ -70,9 +77,9 @@ class Database:
         try:
             with self.engine.connect() as connection:
                 yield connection
-        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
-            message = "The database is down, locked or full. Nothing was half written; try again."
-            raise ToolsearchError("database_unavailable", message) from error
+        # PostgreSQL's internal errors include a database that has turned read-only, as in a failover.
+        except (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError) as error:
+            raise unavailable() from error
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -109,6 +116,11 @@ class Database:
         connection.commit()
 
 
+def unavailable() -> ToolsearchError:
+    message = "The database is down, locked or full. Nothing was half written; try again."
+    return ToolsearchError("database_unavailable", message)
+
+
 def _bad_url() -> ToolsearchError:
     message = "The database URL must be sqlite:///PATH/TO/FILE.db or postgresql://USER:PASSWORD@HOST/NAME."
     return ToolsearchError("invalid_request", message)
@@ -125,9 +137,14 @@ def insert_new(connection: Connection, table: Table, rows: Sequence[dict[str, An
         connection.execute(upsert(connection, table).on_conflict_do_nothing(), batch)
 
 
-def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    """Pieces that fit in one `IN` list."""
-    return (items[start : start + _IN_LIST_SIZE] for start in range(0, len(items), _IN_LIST_SIZE))
+def unlocked(table: Table, *where: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Such rows as nobody holds. A chore that spans tenants never waits, so it cannot deadlock with them."""
+    free = select(*table.primary_key).where(*where).with_for_update(skip_locked=True)
+    return tuple_(*table.primary_key).in_(free.correlate(None))
+
+
+def batches(items: Sequence[T], size: int = IN_LIST_SIZE) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def new_id() -> int:

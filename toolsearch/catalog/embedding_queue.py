@@ -1,24 +1,25 @@
 """What is still to be embedded. It is in the database, so that any replica can finish another's work."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Connection, and_, delete, exists, or_, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, and_, delete, exists, or_, select, update
 
 from toolsearch.catalog.access import PROJECT_COLUMNS, Grant, Project
-from toolsearch.catalog.database import Database, batches, insert_new, now, upsert
+from toolsearch.catalog.database import IN_LIST_SIZE, Database, batches, insert_new, now, unlocked, upsert
 from toolsearch.catalog.slots import read_functions, read_slots, with_taught
 from toolsearch.catalog.tables import embedding_jobs as jobs
 from toolsearch.catalog.tables import embedding_plans as plans
 from toolsearch.catalog.tables import projects, vector_uses
-from toolsearch.catalog.tenancy import advance, hold_tenant, lock_project
+from toolsearch.catalog.tenancy import advance, lock_project, try_hold_tenant
 from toolsearch.catalog.vectors import VectorStore, drop_unused_vectors
 from toolsearch.definitions.entries import Function
 
+_JOB_TEXTS = 4
 _LEASE = timedelta(seconds=10)  # How long a dead replica's claim holds work up.
 _UNSERVED = timedelta(days=7)  # How long a model's vectors outlast its last replica, for a rollback.
 
@@ -28,7 +29,7 @@ Texts = dict[str, list[str]]  # By path.
 class Claim(NamedTuple):
     project: Project
     edit: int
-    texts: Texts
+    texts: list[str]
     turns: list[int]
 
 
@@ -72,14 +73,19 @@ class EmbeddingQueue:
         row = connection.execute(listed.limit(1)).first()
         return Project(*row) if row else None
 
-    def pending(self, connection: Connection, project: Project) -> Sequence[str] | None:
-        """The paths that wait, or None when the project is not even planned yet."""
-        if self.first_behind(connection, projects.c.id == project.id):
-            return None
-        return connection.scalars(select(jobs.c.path).filter_by(**self._of(project))).all()
+    def is_behind(self, connection: Connection, project: Project) -> bool:
+        return self.first_behind(connection, projects.c.id == project.id) is not None
+
+    def count_waiting(self, connection: Connection, project: Project, paths: Collection[str]) -> int:
+        if self.is_behind(connection, project):
+            return len(paths)
+        waiting = select(jobs.c.path).filter_by(**self._of(project))
+        if len(paths) <= IN_LIST_SIZE:  # A small write does not read through a large one's queue.
+            waiting = waiting.where(jobs.c.path.in_(list(paths)))
+        return sum(path in paths for path in set(connection.scalars(waiting).all()))
 
     def claim(self, database: Database, most: int) -> Claim | None:
-        """Some functions of the write that has had the fewest turns."""
+        """Some jobs of the write that has had the fewest turns."""
         free = and_(
             jobs.c.recipe == self.recipe, or_(jobs.c.claimed_until.is_(None), jobs.c.claimed_until < now())
         )
@@ -89,14 +95,15 @@ class EmbeddingQueue:
         if row is None:
             return None
         project = Project(*row[:-1])
-        mine = and_(free, jobs.c.project_id == project.id, jobs.c.edit == row.edit)
-        listed = select(jobs.c.path, jobs.c.texts, jobs.c.turn).where(mine).order_by(jobs.c.turn).limit(most)
+        same_write = self._same_write(project, row.edit)
+        listed = select(jobs.c.turn, jobs.c.texts).where(same_write, free).order_by(jobs.c.turn).limit(most)
         with database.write() as connection:
             claimed = connection.execute(listed.with_for_update(skip_locked=True)).all()
-            texts = {job.path: job.texts for job in claimed}
-            lease = update(jobs).filter_by(**self._of(project)).values(claimed_until=now() + _LEASE)
-            connection.execute(lease.where(jobs.c.path.in_(texts)))
-        return Claim(project, row.edit, texts, [job.turn for job in claimed]) if claimed else None
+            turns = [job.turn for job in claimed]
+            lease = update(jobs).values(claimed_until=now() + _LEASE)
+            connection.execute(lease.where(same_write, jobs.c.turn.in_(turns)))
+        texts = [text for job in claimed for text in job.texts]
+        return Claim(project, row.edit, texts, turns) if claimed else None
 
     def finish(
         self,
@@ -105,29 +112,28 @@ class EmbeddingQueue:
         embedded: Mapping[str, NDArray[np.float32]],
         announce: bool,
     ) -> None:
-        """Snapshots are rebuilt when a write's last function is done, and before that only if `announce`."""
+        """Snapshots are rebuilt when a write's last job is done, and before that only if `announce`."""
         project = lock_project(connection, claim.project)
         self.store(project.tenant_id).write(connection, embedded)
-        same_write = and_(
-            jobs.c.project_id == project.id, jobs.c.recipe == self.recipe, jobs.c.edit == claim.edit
-        )
-        connection.execute(delete(jobs).where(same_write, jobs.c.path.in_(claim.texts)))
+        same_write = self._same_write(project, claim.edit)
+        connection.execute(delete(jobs).where(same_write, jobs.c.turn.in_(claim.turns)))
         if announce or not connection.scalar(select(exists().where(same_write))):
             advance(connection, project)
 
-    def retire_others(self, connection: Connection) -> None:
+    def retire_others(self, database: Database) -> None:
         """Marks this recipe as served, and drops the vectors of those that have not been for a while."""
-        connection.execute(update(plans).filter_by(recipe=self.recipe).values(served_at=now()))
-        old = select(plans.c.project_id, plans.c.recipe).where(plans.c.served_at < now() - _UNSERVED)
-        owners = select(projects.c.tenant_id).where(
-            projects.c.id.in_(old.with_only_columns(plans.c.project_id))
-        )
-        tenant_ids = sorted(set(connection.scalars(owners)))
+        unserved = plans.c.served_at < now() - _UNSERVED
+        owners = select(projects.c.tenant_id).join(plans).where(unserved, plans.c.recipe != self.recipe)
+        with database.write() as connection:
+            served = unlocked(plans, plans.c.recipe == self.recipe)
+            connection.execute(update(plans).where(served).values(served_at=now()))
+            tenant_ids = set(connection.scalars(owners))
         for tenant_id in tenant_ids:
-            hold_tenant(connection, tenant_id, alone=True)
-        connection.execute(delete(plans).where(tuple_(plans.c.project_id, plans.c.recipe).in_(old)))
-        for tenant_id in tenant_ids:
-            drop_unused_vectors(connection, tenant_id)
+            with database.write() as connection:
+                try_hold_tenant(connection, tenant_id, alone=True)
+                owned = plans.c.project_id.in_(select(projects.c.id).filter_by(tenant_id=tenant_id))
+                connection.execute(delete(plans).where(owned, unserved, plans.c.recipe != self.recipe))
+                drop_unused_vectors(connection, tenant_id)
 
     def _plan(self, connection: Connection, project: Project, changed: Texts) -> None:
         owner, state = self._of(project), {"edits": project.edits, "served_at": now()}
@@ -142,12 +148,19 @@ class EmbeddingQueue:
         every = list({text for texts in changed.values() for text in texts})
         insert_new(connection, vector_uses, [owner | {"key": key} for key in sorted(map(store.key, every))])
         missing = store.missing(connection, every)
-        waiting = [(path, texts) for path, texts in changed.items() if not missing.isdisjoint(texts)]
+        waiting = (
+            (path, part)
+            for path, texts in changed.items()
+            for part in batches([text for text in texts if text in missing], _JOB_TEXTS)
+        )
         rows = [
             owner | {"path": path, "texts": texts, "edit": project.edits, "turn": turn}
             for turn, (path, texts) in enumerate(waiting)
         ]
         insert_new(connection, jobs, rows)
+
+    def _same_write(self, project: Project, edit: int) -> ColumnElement[bool]:
+        return and_(jobs.c.project_id == project.id, jobs.c.recipe == self.recipe, jobs.c.edit == edit)
 
     def _of(self, project: Project) -> dict[str, Any]:
         return {"project_id": project.id, "recipe": self.recipe}

@@ -23,12 +23,12 @@ def read_catalog(connection: Connection, access: Access, revision: int, extent: 
 
 
 def list_revisions(connection: Connection, access: Access, limit: int, before: int | None) -> list[Json]:
-    newest = access.project.revision if before is None else min(access.project.revision, before - 1)
+    last = access.project.revision if before is None else min(access.project.revision, before - 1)
     listed: list[Json] = []
-    for last in range(newest, 0, -limit):
-        listed += _revisions(connection, access, max(1, last - limit + 1), last)
-        if len(listed) >= limit:
-            break
+    span = limit  # It doubles, since a limited key's last revision may lie far back.
+    while last > 0 and len(listed) < limit:
+        listed += _revisions(connection, access, max(1, last - span + 1), last)
+        last, span = last - span, span * 2
     return listed[:limit]
 
 

@@ -4,12 +4,12 @@ from collections import Counter
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Connection, Select, Table, exists, func, select
+from sqlalchemy import Connection, Select, Table, and_, func, select
 
 from toolsearch.catalog.access import Access, Grant
 from toolsearch.catalog.database import now
 from toolsearch.catalog.search_log import HOUR, LATENCY_STEP, hour_of
-from toolsearch.catalog.slots import read_slots
+from toolsearch.catalog.slots import in_grant, read_slots
 from toolsearch.catalog.tables import examples, search_audiences, search_counts, search_goals, search_loads
 from toolsearch.definitions.jsontext import Json
 
@@ -53,11 +53,10 @@ class _Window:
     def __init__(self, connection: Connection, access: Access, days: int) -> None:
         self._connection = connection
         self._project_id = access.project.id
+        self._grant = access.key.grant
         self._since = hour_of(now() - timedelta(days=days)) + HOUR
         known = connection.execute(select(search_audiences).filter_by(project_id=self._project_id))
-        self._audiences = [
-            row.audience for row in known if access.key.grant.includes(Grant.of(row.namespaces))
-        ]
+        self._audiences = [row.audience for row in known if self._grant.includes(Grant.of(row.namespaces))]
 
     def rows(self, table: Table, *columns: Any) -> Select[*tuple[Any, ...]]:
         row = table.c
@@ -72,13 +71,19 @@ class _Window:
         )
 
     def goals(self, limit: int, weak: bool) -> list[Json]:
-        """A goal that has been taught is dealt with, and comes back only if that is undone."""
+        """A goal that has been taught is dealt with, until that is undone or the goal fails again."""
         row = search_goals.c
         count, last_at = func.sum(row.searches).label("total"), func.max(row.last_at).label("last_at")
-        taught = exists().where(examples.c.project_id == row.project_id, examples.c.goal == row.goal)
+        lessons = (
+            select(examples.c.goal, func.max(examples.c.created_at).label("at"))
+            .where(examples.c.project_id == self._project_id, in_grant(examples.c.path, self._grant))
+            .group_by(examples.c.goal)
+            .subquery()
+        )
         listed = (
             self.rows(search_goals, row.goal, row.path, count, last_at, func.max(row.score))
-            .where(row.path.is_not(None) if weak else row.path.is_(None), ~taught)
+            .outerjoin(lessons, and_(lessons.c.goal == row.goal, lessons.c.at >= row.last_at))
+            .where(row.path.is_not(None) if weak else row.path.is_(None), lessons.c.goal.is_(None))
             .group_by(row.goal, row.path)
             .order_by(count.desc(), last_at.desc())
         )

@@ -6,7 +6,16 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, insert, select
 
-from toolsearch.catalog.access import CONFIGURED_ROOT, Access, Grant, Key, Role, hash_key, not_found
+from toolsearch.catalog.access import (
+    CONFIGURED_ROOT,
+    Access,
+    Grant,
+    Key,
+    Role,
+    confirm_key,
+    hash_key,
+    not_found,
+)
 from toolsearch.catalog.database import now
 from toolsearch.catalog.tables import keys, projects, tenants
 from toolsearch.catalog.tenancy import hold_tenant
@@ -37,13 +46,14 @@ def create_key(
     """What is left out is taken from the maker's key, which the new one can never exceed."""
     maker = access.key
     hold_tenant(connection, access.tenant_id)
+    confirm_key(connection, maker)
     if role == "root":
         message = "A tenant's key cannot be root. Choose search, publish or admin."
         raise ToolsearchError("invalid_request" if maker.role == "root" else "forbidden", message)
     project_id = maker.project_id
     if project is not None:
         named = select(projects.c.id).filter_by(tenant_id=access.tenant_id, name=project)
-        project_id = connection.scalar(named.with_for_update(read=True, key_share=True))
+        project_id = connection.scalar(named)
         if project_id is None or maker.project_id not in (None, project_id):
             raise not_found("project")
     grant = maker.grant if namespaces is None else Grant.of(namespaces)

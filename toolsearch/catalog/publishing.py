@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, insert, update
 
-from toolsearch.catalog.access import Access, Grant, Project
+from toolsearch.catalog.access import Access, Grant, Project, confirm_key
 from toolsearch.catalog.database import Database, batches, insert_new, now
 from toolsearch.catalog.embedding_queue import EmbeddingQueue, Texts
 from toolsearch.catalog.slots import Slot, Stored, read_functions, read_rows, slots_of
@@ -76,6 +76,7 @@ class Publisher:
             prepared = self._prepare(connection, self.access.project, edit)
         with self.database.write() as connection:
             project = lock_project(connection, self.access.project)
+            confirm_key(connection, self.access.key)
             if project.edits != prepared.edits:
                 prepared = self._prepare(connection, project, edit)
             if prepared.closed or prepared.opened:

@@ -4,14 +4,16 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from operator import itemgetter
+from itertools import groupby
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Table, delete, select
 
 from toolsearch.catalog.access import Grant
-from toolsearch.catalog.database import digest, insert_new, upsert
+from toolsearch.catalog.database import digest, insert_new, unlocked, upsert
 from toolsearch.catalog.tables import projects, search_audiences, search_counts, search_goals, search_loads
+from toolsearch.catalog.tenancy import try_hold_tenant
 from toolsearch.definitions.jsontext import dumps
 
 LATENCY_STEP = 1.05  # Each step of the latency histogram is this much above the last.
@@ -20,6 +22,7 @@ HOUR = timedelta(hours=1)
 
 
 class Search(NamedTuple):
+    tenant_id: int
     project_id: int
     grant: Grant
     at: datetime
@@ -36,10 +39,17 @@ def hour_of(moment: datetime) -> datetime:
     return moment.replace(minute=0, second=0, microsecond=0)
 
 
-def record(connection: Connection, project_id: int, searches: Iterable[Search]) -> None:
-    # Held, so that recording cannot be turned off, or the project deleted, halfway.
-    setting = select(projects.c.record_goals).filter_by(id=project_id).with_for_update(read=True)
-    record_goals = connection.scalar(setting)
+def record(connection: Connection, searches: Iterable[Search]) -> None:
+    """It takes no project's lock, so it neither waits for a publish nor makes one wait."""
+    owner = attrgetter("tenant_id", "project_id")
+    for (tenant_id, project_id), own in groupby(sorted(searches, key=owner), owner):
+        if try_hold_tenant(connection, tenant_id):
+            _record_project(connection, project_id, own)
+
+
+def _record_project(connection: Connection, project_id: int, searches: Iterable[Search]) -> None:
+    """The caller holds the tenant, so the project is not deleted, nor its recording turned off, halfway."""
+    record_goals = connection.scalar(select(projects.c.record_goals).filter_by(id=project_id))
     if record_goals is None:
         return
     audiences: dict[Grant, str] = {}
@@ -75,7 +85,7 @@ def record(connection: Connection, project_id: int, searches: Iterable[Search]) 
 def expire(connection: Connection, before: datetime) -> None:
     """An hour goes as soon as its start is too old, so no goal outstays its time."""
     for table in (search_counts, search_loads, search_goals):
-        connection.execute(delete(table).where(table.c.hour < before))
+        connection.execute(delete(table).where(unlocked(table, table.c.hour < before)))
 
 
 def _add(connection: Connection, table: Table, tallies: dict[tuple[Any, ...], Any], *summed: str) -> None:

@@ -1,13 +1,13 @@
 """Reading a revision: its list of slots, and the functions that they stand for."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, false, func, or_, select, true
 
 from toolsearch.catalog.access import Grant, not_found
-from toolsearch.catalog.database import batches, digest
+from toolsearch.catalog.database import IN_LIST_SIZE, batches, digest
 from toolsearch.catalog.tables import definitions, examples, functions
 from toolsearch.definitions.entries import Function, Namespace
 from toolsearch.definitions.jsontext import loads
@@ -43,9 +43,9 @@ def read_rows(connection: Connection, project_id: int, revision: int) -> list[St
     """In the catalog's order. A revision never changes, so this needs no transaction."""
     row = functions.c
     columns = select(row.path, row.digest, row.namespace_digest, row.eager, row.follows, row.since)
-    # Two ranges of one index, so that a long history costs nothing.
+    # Two ranges of one index, so that a long history costs nothing. Without `+ 0` SQLite goes by `since`.
     parts = (
-        columns.where(row.project_id == project_id, alive, row.since <= revision)
+        columns.where(row.project_id == project_id, alive, row.since + 0 <= revision)
         for alive in (row.until.is_(None), row.until > revision)
     )
     after = {
@@ -91,10 +91,12 @@ def read_functions(
     }
 
 
-def with_taught(connection: Connection, project_id: int, found: Iterable[Function]) -> list[Function]:
+def with_taught(connection: Connection, project_id: int, found: Collection[Function]) -> list[Function]:
     """The functions as they are searched: with the goals that admins tied to them."""
     taught: dict[str, list[str]] = {}
     listed = select(examples.c.path, examples.c.goal).filter_by(project_id=project_id)
+    if len(found) <= IN_LIST_SIZE:
+        listed = listed.where(examples.c.path.in_([function.path for function in found]))
     for path, goal in connection.execute(listed.order_by(examples.c.created_at, examples.c.id)):
         taught.setdefault(path, []).append(goal)
     return [

@@ -122,9 +122,8 @@ functions = Table(
     _required("digest", Text),
     Column("namespace_digest", Text),
     _required("eager", Boolean),
-    Column(
-        "follows", Text
-    ),  # The path before it: unlike a position, an insertion changes just one other row.
+    # The path before it: unlike a position, an insertion changes just one other row.
+    Column("follows", Text),
     Index(None, "project_id", "until"),
 )
 
@@ -177,19 +176,20 @@ vector_uses = Table(
     Index(None, "key"),
 )
 
+# A few texts of one function, so that no job is long however many examples the function has.
 embedding_jobs = Table(
     "embedding_jobs",
     metadata,
     _key("project_id", BigInteger),
     _key("recipe", Text),
-    _key("path", Text),
+    _key("edit", BigInteger),
+    _key("turn", Integer),  # Its place in its write. Lowest goes first, so no write waits for a big one.
+    _required("path", Text),
     _required("texts", JSON),
-    _required("edit", BigInteger),
-    _required("turn", Integer),  # Its place in its write. Lowest goes first, so no write waits for a big one.
     Column("claimed_until", Moment),
     _of_plan(),
     Index(None, "recipe", "turn"),
-    Index(None, "project_id", "recipe", "edit", "turn"),
+    Index(None, "project_id", "recipe", "path"),
 )
 
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, delete, select
 
-from toolsearch.catalog.access import Access, Project, not_found
+from toolsearch.catalog.access import Access, Project, confirm_key, not_found
 from toolsearch.catalog.database import digest, insert_new, now
 from toolsearch.catalog.embedding_queue import EmbeddingQueue
 from toolsearch.catalog.slots import in_grant, read_functions, read_slots
@@ -34,6 +34,7 @@ def as_goals(connection: Connection, access: Access) -> list[Json]:
 def teach(connection: Connection, queue: EmbeddingQueue | None, access: Access, goal: str, path: str) -> Json:
     """Teaching the same again changes nothing."""
     project = lock_project(connection, access.project)
+    confirm_key(connection, access.key)
     function = _current(connection, access, project, path)
     if function is None:
         raise not_found("function")

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, select, update
 
-from toolsearch.catalog.access import PROJECT_COLUMNS, Access, Project, not_found
+from toolsearch.catalog.access import PROJECT_COLUMNS, Access, Project, confirm_key, not_found
 from toolsearch.catalog.database import batches, insert_new, new_id, now
 from toolsearch.catalog.slots import in_grant
 from toolsearch.catalog.tables import functions, projects, search_goals, tenants
@@ -63,7 +63,9 @@ def get_project(connection: Connection, access: Access, name: str) -> Json:
 def put_project(connection: Connection, access: Access, name: str, settings: Json) -> Json:
     """Creates it if need be. A setting that is left out stays as it is."""
     _require_whole_project(access)
-    hold_tenant(connection, access.tenant_id)
+    forgets_goals = settings.get("record_goals") is False
+    hold_tenant(connection, access.tenant_id, alone=forgets_goals)
+    confirm_key(connection, access.key)
     named = {"tenant_id": access.tenant_id, "name": name}
     if access.key.project_id:
         named["id"] = access.project.id
@@ -73,7 +75,7 @@ def put_project(connection: Connection, access: Access, name: str, settings: Jso
     if settings:
         changed = update(projects).filter_by(**named).values(generation=projects.c.generation + 1, **settings)
         project_id = connection.scalar(changed.returning(projects.c.id))
-        if settings.get("record_goals") is False:
+        if forgets_goals:
             connection.execute(delete(search_goals).filter_by(project_id=project_id))
     return get_project(connection, access, name)
 
@@ -92,10 +94,14 @@ def existing_projects(connection: Connection, ids: list[int]) -> set[int]:
     return {project_id for batch in found for project_id in batch}
 
 
-def hold_tenant(connection: Connection, tenant_id: int, alone: bool = False) -> None:
-    """Keeps the tenant, and its vectors, until the transaction ends. Take it before any project's lock."""
+def try_hold_tenant(connection: Connection, tenant_id: int, alone: bool = False) -> bool:
+    """Keeps the tenant, its projects and its vectors until the transaction ends. Take it before any other lock."""
     held = select(tenants.c.id).filter_by(id=tenant_id).with_for_update(read=not alone)
-    if connection.scalar(held) is None:
+    return connection.scalar(held) is not None
+
+
+def hold_tenant(connection: Connection, tenant_id: int, alone: bool = False) -> None:
+    if not try_hold_tenant(connection, tenant_id, alone):
         raise not_found("tenant")
 
 

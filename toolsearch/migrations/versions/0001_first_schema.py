@@ -191,10 +191,10 @@ def upgrade() -> None:
         "embedding_jobs",
         sa.Column("project_id", sa.BigInteger(), nullable=False),
         sa.Column("recipe", sa.Text(), nullable=False),
-        sa.Column("path", sa.Text(), nullable=False),
-        sa.Column("texts", sa.JSON(), nullable=False),
         sa.Column("edit", sa.BigInteger(), nullable=False),
         sa.Column("turn", sa.Integer(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("texts", sa.JSON(), nullable=False),
         sa.Column("claimed_until", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
             ["project_id", "recipe"],
@@ -202,12 +202,12 @@ def upgrade() -> None:
             name=op.f("fk_embedding_jobs_project_id"),
             ondelete="CASCADE",
         ),
-        sa.PrimaryKeyConstraint("project_id", "recipe", "path", name=op.f("pk_embedding_jobs")),
+        sa.PrimaryKeyConstraint("project_id", "recipe", "edit", "turn", name=op.f("pk_embedding_jobs")),
     )
     op.create_index(
-        op.f("ix_embedding_jobs_project_id_recipe_edit_turn"),
+        op.f("ix_embedding_jobs_project_id_recipe_path"),
         "embedding_jobs",
-        ["project_id", "recipe", "edit", "turn"],
+        ["project_id", "recipe", "path"],
         unique=False,
     )
     op.create_index(op.f("ix_embedding_jobs_recipe_turn"), "embedding_jobs", ["recipe", "turn"], unique=False)
