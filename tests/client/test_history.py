@@ -168,3 +168,9 @@ def test_options_can_be_none_or_any_collection(catalog):
 def test_runaway_queries_are_still_answered(client):
     queries = [f"{number} {'界' * 16_000}" for number in range(40)]
     assert loaded(client.answer(search_call(paths=[TRACK], queries=queries)))[0] == TRACK
+
+
+@pytest.mark.parametrize("options", [{"min_score": float("nan")}, {"limit": object()}, {"only": ["\ud83d"]}])
+def test_an_option_that_is_not_json_is_refused(catalog, options):
+    with pytest.raises(Refused):
+        catalog.answer(search_call(goal="x"), **options)

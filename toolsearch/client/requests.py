@@ -1,6 +1,6 @@
 """A route's request and reply, whether they cross a network or not."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -43,9 +43,9 @@ class Sender:
         return (await self._send(Request(method, route, query, encoded(body)))).json()
 
 
-def encoded(body: Any) -> bytes | None:
+def encoded(body: Any, encode: Callable[[Any], bytes] = dumps) -> bytes | None:
     try:
-        return None if body is None else dumps(body)
+        return None if body is None else encode(body)
     except (TypeError, ValueError, RecursionError) as error:
         raise Refused("invalid_json", f"The request cannot be written as JSON: {error}") from None
 

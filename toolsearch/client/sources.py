@@ -24,7 +24,7 @@ HttpClient = httpx2.Client | httpx2.AsyncClient
 
 
 def _failure(code: str, message: str, **details: Any) -> Json:
-    return {"error": {"code": code, "message": message, **details}}
+    return ToolsearchError(code, message, **details).body()
 
 
 @dataclass(frozen=True)
