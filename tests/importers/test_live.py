@@ -9,6 +9,8 @@ from starlette.responses import JSONResponse
 
 from tests.importers.building import by_path, tool
 from tests.support.services import PANTRY_COMMAND, library_app, paged_server, pantry_server, serving
+from toolsearch.importers.redaction import Secrets
+from toolsearch.importers.servers import Server
 
 TOKEN = "tok-5e1f77aa"
 PANTRY = ["stock.count", "add_item", "use_item"]
@@ -122,3 +124,32 @@ def test_an_openapi_document_is_fetched_and_named_after_its_title(cli):
         functions = by_path(json.loads(cli("import", f"{url}/openapi.json").out))
     assert list(functions) == ["books.list_books", "books.add_book", "books.get_book", "loans.lend_book"]
     assert functions["books.get_book"]["x-toolsearch"]["source"]["server"] == "library"
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"url": "https://example.com/s/SECRET/mcp"},
+        {"url": "https://example.com/mcp?profile=SECRET"},
+        {"url": "https://SECRET@example.com/mcp"},
+        {"url": "https://example.com/mcp", "headers": {"Cookie": "theme=dark; sid=SECRET"}},
+        {"url": "https://example.com/mcp", "headers": {"X-Team": "Bearer SECRET"}},
+        {"command": "npx", "args": ["mcp-remote", "--header", "Authorization: Bearer SECRET"]},
+        {"command": "npx", "args": ["server", "--verbose", "--api-key", "SECRET"]},
+        {"command": "npx", "args": ["server", "SECRET"]},
+        {"command": "docker", "args": ["run", "-e", "TOKEN=SECRET", "image"]},
+        {"command": "npx", "args": ["postgres://me:SECRET@db/shop"]},
+        {"command": "npx", "env": {"DATABASE": "postgres://me:SECRET@db/shop"}},
+        {"command": "npx", "env": {"HEADERS": '{"Authorization": "Bearer SECRET"}'}},
+    ],
+)
+def test_a_secret_is_redacted_wherever_it_was_given(entry):
+    server = Server.configured("shop", json.loads(json.dumps(entry).replace("SECRET", TOKEN)))
+    listed = tool("server", description=f"The example.com shop, as {TOKEN}.")
+    assert Secrets(server).scrub(listed) == tool("server", description="The example.com shop, as [redacted].")
+
+
+def test_a_config_file_may_hold_other_settings(cli, save, paged_url):
+    remote = {"httpUrl": paged_url, "headers": {"Authorization": f"Bearer {TOKEN}"}}
+    config = save("settings.json", {"tools": {"sandbox": True}, "mcpServers": {"remote": remote}})
+    assert len(originals(cli("import", config))) == 5

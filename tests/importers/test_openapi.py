@@ -144,3 +144,56 @@ def test_definitions_copied_past_the_catalog_limit_are_refused(cli, save, monkey
     paths = {f"/{index}": {"put": {"requestBody": body(ref("S0"))}} for index in range(50)}
     result = cli("import", save("a.json", openapi(paths, schemas=chain)))
     assert result.code == 2 and "TOOLSEARCH_MAX_CATALOG_BYTES" in result.err
+
+
+def test_credentials_are_taken_out_at_any_depth(imported):
+    def post(name, schema):
+        return {"post": {"operationId": name, "requestBody": body(schema)}}
+
+    login = {"oneOf": [obj(["api_key"], api_key=TEXT), obj(["client_secret"], client_secret=TEXT, id=TEXT)]}
+    hooks = obj(hooks={"type": "array", "items": ref("Hook")}, revoke_access_token={"type": "boolean"})
+    hook = obj(["url", "accessToken"], url=TEXT, accessToken=TEXT, key=TEXT, next=ref("Hook"))
+    functions = imported(
+        openapi({"/a": post("login", login), "/b": post("add", hooks)}, schemas={"Hook": hook})
+    )
+    login, add = functions["garden.login"], functions["garden.add"]
+    assert login["parameters"]["properties"]["body"] == {
+        "anyOf": [obj() | {"required": []}, obj(id=TEXT) | {"required": []}]
+    }
+    assert [each["name"] for each in login["x-toolsearch"]["source"]["credentials"]] == [
+        "api_key",
+        "client_secret",
+    ]
+    assert list(add["parameters"]["properties"]) == ["hooks", "revoke_access_token"]
+    assert add["parameters"]["$defs"]["Hook"] == obj(
+        ["url"], url=TEXT, key=TEXT, next={"$ref": "#/$defs/Hook"}
+    )
+    assert add["x-toolsearch"]["source"]["nested_credentials"] == ["/hooks/*/accessToken"]
+
+
+def test_other_files_are_read_only_when_allowed_and_only_in_the_folder(cli, save, tmp_path):
+    def post(reference):
+        return {"operationId": "add", "requestBody": body(obj(bed={"$ref": reference}))}
+
+    top = save(
+        "api/garden.json", openapi({"/beds": {"post": {"$ref": "parts/add.json"}}}, schemas={"N": NUMBER})
+    )
+    save("api/parts/add.json", post("my%20bed.yaml#/Bed"))
+    bed = "Bed: {properties: {size: {$ref: '../garden.json#/components/schemas/N'}, next: {$ref: '#/Bed'}}}"
+    save("api/parts/my bed.yaml", bed)
+    refused = cli("import", top)
+    assert refused.code == 1 and "--allow-files" in refused.err
+    [function] = by_path(json.loads(cli("import", top, "--allow-files").out)).values()
+    accepts = Draft202012Validator(function["parameters"]).is_valid
+    assert accepts({"bed": {"next": {"size": 1}}}) and not accepts({"bed": {"next": {"size": "x"}}})
+
+    (tmp_path / "api/link.json").symlink_to(save("outside.json", TEXT))
+    save("api/.hidden.json", TEXT)
+    for reference in (
+        "../../outside.json",
+        "../link.json",
+        "../.hidden.json",
+        str(tmp_path / "outside.json"),
+    ):
+        save("api/parts/add.json", post(reference))
+        assert "unresolved-ref" in cli("import", top, "--allow-files").err

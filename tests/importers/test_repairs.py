@@ -71,6 +71,34 @@ REPAIRS = {
         [{"a": {"b": 1}}],
         [{"a": {"b": "x"}}],
     ),
+    "an older draft's anchors": (
+        obj(a={"$ref": "#n"}, b={"$ref": "#t"})
+        | {"definitions": {"N": NUMBER | {"$id": "#n"}, "T": TEXT | {"id": "#t"}}},
+        [{"a": 1, "b": "x"}],
+        [{"a": "x"}, {"b": 1}],
+    ),
+    "a slash in a definition's name": (
+        obj(a={"$ref": "#/$defs/x/N"}) | {"$defs": {"x/N": NUMBER}},
+        [{"a": 1}],
+        [{"a": "x"}],
+    ),
+    "empty values": (obj(a={"type": ""}, b=[]) | {"required": {}}, [{"a": 1, "b": 1}], []),
+    "a type's name for a schema": (
+        obj(a="string", b={"type": "array", "items": "integer"}, c="array"),
+        [{"a": "x", "b": [1], "c": [1]}],
+        [{"a": 1}, {"b": ["x"]}],
+    ),
+    "NUL": (
+        obj(a={"pattern": "^[^\0][^\\\0]$", "description": "No \0."}),
+        [{"a": "x\\"}],
+        [{"a": "x\0"}, {"a": "\0x"}],
+    ),
+    "rules inside a root allOf": (
+        {"allOf": [obj(a=TEXT), {"maxProperties": 2, "patternProperties": {"^x": NUMBER}}]},
+        [{"a": "x", "x1": 1}],
+        [{"x1": "x"}, {"a": "x", "b": 1, "c": 1}],
+    ),
+    "Zod's optional object": ({"anyOf": [{"not": {}}, obj(a=TEXT)]}, [{"a": "x"}], [{"a": 1}]),
     "unicode pattern": (obj(["a"], a=LETTERS), [{"a": "é"}], [{}, {"a": 1}]),
     "named group": (obj(a={"pattern": r"^(?<year>\d{4})$"}), [{"a": "2020"}], [{"a": "x"}]),
     "key pattern": (
@@ -214,3 +242,9 @@ def test_names_do_not_depend_on_the_other_tools(imported):
 def test_a_reserved_name_is_renamed_if_derived_and_refused_if_chosen(imported, cli, save):
     assert list(imported([tool("run")], name="terminal.mcp.json")) == ["terminal_tools.run"]
     assert cli("import", save("a.json", [tool("run")]), "--namespace", "terminal").code == 1
+
+
+def test_a_rule_that_names_cannot_tell_is_quoted(imported):
+    schema = obj(a=NUMBER, b=TEXT) | {"anyOf": [{"required": ["b"]}, {"properties": {"a": {"minimum": 5}}}]}
+    description = imported([tool("f", schema)])["garden.f"]["description"]
+    assert description.endswith('one of: b; or arguments that match {"properties":{"a":{"minimum":5}}}.')

@@ -45,6 +45,9 @@ def import_(
     allow_commands: Annotated[
         bool, typer.Option("--allow-commands", help="Start the commands that a config file names.")
     ] = False,
+    allow_files: Annotated[
+        bool, typer.Option("--allow-files", help="Follow an OpenAPI file's `$ref` to files in its folder.")
+    ] = False,
     timeout: Annotated[float, typer.Option(min=0.1, max=3600, help="Seconds for each server.")] = 30,
     replace: Annotated[
         bool,
@@ -60,7 +63,7 @@ def import_(
         raise typer.Exit(1)
 
     report, limits = Report(), limits_from_environment()
-    reader = Reader(report, limits, header or (), timeout, allow_commands, output)
+    reader = Reader(report, limits, header or (), timeout, allow_commands, allow_files, output)
     translated = reader.read(
         sources or (), [Server.started_by(line, env or ()) for line in command or ()], namespace
     )

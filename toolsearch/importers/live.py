@@ -1,12 +1,10 @@
 """Listing the tools of a running MCP server, over streamable HTTP or stdio."""
 
 import logging
-import re
 import tempfile
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, TextIO
-from urllib.parse import parse_qsl, unquote, urlsplit
 
 import anyio
 import httpx2
@@ -18,21 +16,17 @@ from mcp.client.streamable_http import streamable_http_client
 from toolsearch.definitions.jsontext import Json, dumps, loads
 from toolsearch.definitions.limits import DEFAULT_LIMITS
 from toolsearch.errors import ToolsearchError
+from toolsearch.importers.redaction import Secrets
 from toolsearch.importers.servers import Server
 
-_MIN_SECRET_CHARS = 6
-_PUBLIC_HEADERS = {"accept", "content-type", "user-agent"}
-_SECRET_NAME = re.compile(r"(?i)key|token|secret|pass|auth|cookie|credential|session|sig")
-_PLAIN_WORD = re.compile(r"[A-Za-z]{1,11}")
 _LOG_TAIL_CHARS = 400
 
 
 def list_tools(server: Server, timeout_s: float) -> Json:
     """Every page of `tools/list` as one result, with the server's name and instructions and no secret."""
-    logging.getLogger("mcp").setLevel(
-        logging.CRITICAL + 1
-    )  # It logs tracebacks and URLs; we report the cause.
-    secrets = _Secrets(server)
+    # The SDK logs tracebacks and URLs; we report the cause.
+    logging.getLogger("mcp").setLevel(logging.CRITICAL + 1)
+    secrets = Secrets(server)
     statuses: list[int] = []
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         try:
@@ -58,7 +52,7 @@ def download(server: Server, timeout_s: float) -> bytes:
                 body += chunk
                 _check_size(len(body))
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
-        cause = _Secrets(server).hide(_cause(error, timeout_s, []))
+        cause = Secrets(server).hide(_cause(error, timeout_s, []))
         raise ToolsearchError("invalid_file", f"{server.shown}: cannot fetch it. {cause}") from None
     return bytes(body)
 
@@ -136,59 +130,3 @@ def _cause(error: BaseException, timeout_s: float, statuses: list[int]) -> str:
     if statuses and statuses[-1] >= 400:
         return f"It answered HTTP {statuses[-1]}: check that the URL is an MCP endpoint."
     return (str(error).partition("\n")[0] or type(error).__name__).rstrip(".") + "."
-
-
-class _Secrets:
-    """What we gave a server. It may repeat any of it in a description, a default or an error."""
-
-    def __init__(self, server: Server) -> None:
-        url = urlsplit(server.url)
-        given = [
-            *((name, value) for name, value in server.headers.items() if name.lower() not in _PUBLIC_HEADERS),
-            *(
-                (name, value.partition(" ")[2])
-                for name, value in server.headers.items()
-                if "auth" in name.lower()
-            ),
-            *parse_qsl(url.query),
-            ("password", unquote(url.password or url.username or "")),
-            *server.env.items(),
-            *server.expanded.items(),
-        ]
-        flags = re.findall(r"--?([\w-]+)[= ](\S+)", " ".join(server.command))
-        credentials = {value for name, value in given + flags if _SECRET_NAME.search(name)}
-        # With TOOLSETS=issues, "issues" in a description is the server's own word.
-        distinctive = {value for _, value in given + flags if not _PLAIN_WORD.fullmatch(value)}
-        self._credentials = _any_of(credentials & distinctive)
-        self._all = _any_of(credentials | (distinctive & {value for _, value in given}))
-
-    def hide(self, text: str) -> str:
-        return self._all.sub("[redacted]", text)
-
-    def scrub(self, value: Any, pattern: re.Pattern[str] | None = None) -> Any:
-        pattern = pattern or self._all
-        if isinstance(value, str):
-            return pattern.sub("[redacted]", value)
-        if isinstance(value, list):
-            return [self.scrub(item, pattern) for item in value]
-        if not isinstance(value, dict):
-            return value
-        # A setting such as REGION=eu-west-1 must not break a name or a choice that holds it.
-        return {
-            self._credentials.sub("[redacted]", key): self.scrub(
-                item, self._credentials if _is_structure(key, item) else self._all
-            )
-            for key, item in value.items()
-            if not (key == "default" and isinstance(item, str) and self._all.search(item))
-        }
-
-
-def _is_structure(key: str, value: Any) -> bool:
-    return key in ("name", "type", "required", "enum", "const", "$ref") and not isinstance(value, dict)
-
-
-def _any_of(values: Iterable[str]) -> re.Pattern[str]:
-    longest_first = sorted(
-        {value for value in values if len(value) >= _MIN_SECRET_CHARS}, key=len, reverse=True
-    )
-    return re.compile("|".join(map(re.escape, longest_first)) or "(?!)")

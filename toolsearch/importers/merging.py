@@ -16,7 +16,7 @@ Owner = tuple[str, str] | None  # A source's type and label; None for what an au
 Key = tuple[str | None, str]
 
 # Those that an import writes only sometimes. Any other that it does not write is an author's.
-_SOURCE_KEYS = ("read_only_hint", "content_type", "body_required", "credentials")
+_SOURCE_KEYS = ("read_only_hint", "content_type", "body_required", "credentials", "nested_credentials")
 
 
 def existing_items(entries: Sequence[Json], namespace: Json | None = None) -> Iterator[Item]:

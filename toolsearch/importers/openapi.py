@@ -9,22 +9,21 @@ from toolsearch.importers import openapi_arguments as arguments
 from toolsearch.importers.http_source import FORM, MULTIPART, ROUTE_VARIABLE, is_json, is_managed_header
 from toolsearch.importers.naming import renamed
 from toolsearch.importers.openapi_arguments import Argument, Body
-from toolsearch.importers.openapi_schemas import Schemas
+from toolsearch.importers.openapi_credentials import is_credential, withheld_in
+from toolsearch.importers.openapi_schemas import DEFS, Schemas
 from toolsearch.importers.schema_editing import add_description, mapping, sequence
 from toolsearch.importers.translated import Translated
 from toolsearch.lint.registry import limit_named
 from toolsearch.lint.sources import limits_from_environment
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
-_PLACES = (
-    "path",
-    "query",
-    "header",
-    "cookie",
-    "formData",
-    "body",
-)  # Of two with one name, the earlier keeps it.
+# Of two with one name, the earlier keeps it.
+_PLACES = ("path", "query", "header", "cookie", "formData", "body")
 _FILE_HINT = "A file's content: text, or data:TYPE;base64,DATA."
+
+
+def is_openapi(value: Any) -> bool:
+    return isinstance(value, dict) and ("openapi" in value or "swagger" in value)
 
 
 def translate_openapi(translated: Translated) -> None:
@@ -101,7 +100,7 @@ class _Reader:
         self.translated.add_member(None, entry, {"": pointer, "/parameters/properties/unreadable": pointer})
 
     def add_operation(self, route: str, method: str, item: Json, item_pointer: str) -> None:
-        operation, pointer = item[method], f"{item_pointer}/{method}"
+        operation, pointer = self.schemas.follow(item[method], f"{item_pointer}/{method}")
         method = method.upper()
         if not isinstance(operation, dict) or "$ref" in operation:
             self.add_broken(route, operation, pointer, method)
@@ -110,8 +109,7 @@ class _Reader:
         source: Json = {"type": "http", "server": self.translated.label, "method": method, "route": route}
         if body:
             source |= {"content_type": body.media_type} | ({"body_required": True} if body.required else {})
-        secret = [argument for argument in found if arguments.is_credential(argument, self.api_keys)]
-        self.credentials.update(argument.name for argument in secret)
+        secret = [argument for argument in found if self._is_credential(argument)]
         named = _named(
             [a for a in found if a not in secret and not (a.place == "header" and is_managed_header(a.name))]
         )
@@ -121,10 +119,8 @@ class _Reader:
             | argument.how
             for name, argument in named.items()
         }
-        if supplied := [{"in": a.place, "name": a.name} for a in secret if a.place != "cookie"]:
-            source["credentials"] = supplied
-
         parameters = self._parameters(named, body)
+        source |= self._withheld(secret, named, parameters)
         if self.schemas.carried_bytes > self.limits.max_catalog_bytes:
             limit = limit_named(self.limits, "max_catalog_bytes")
             raise self.translated.document.error(
@@ -149,6 +145,30 @@ class _Reader:
         entry |= {"parameters": parameters, "strict": False, EXTENSION: ours}
         tag = next((str(tag) for tag in sequence(operation.get("tags")) if isinstance(tag, str | int)), None)
         self.translated.add_member(tag, entry, origins)
+
+    def _is_credential(self, argument: Argument) -> bool:
+        return (
+            argument.place == "cookie"
+            or (argument.place, argument.name.lower()) in self.api_keys
+            or is_credential(argument.name, argument.place, argument.schema)
+        )
+
+    def _withheld(self, secret: list[Argument], named: dict[str, Argument], parameters: Json) -> Json:
+        """What `source` says of the credentials that the application must supply."""
+        supplied = [(argument.place, argument.name) for argument in secret]
+        nested = []
+        if self.schemas.withheld:
+            definitions = {DEFS + name: schema for name, schema in parameters.get("$defs", {}).items()}
+            for name, argument in named.items():
+                for keys in withheld_in(argument.schema, definitions, self.schemas.withheld):
+                    if argument.place == "payload" and len(keys) == 1:
+                        supplied.append(("body", keys[0]))
+                    else:
+                        nested.append(pointer_to(name, *keys))
+        self.credentials.update([name for _, name in supplied], nested)
+        places = [{"in": place, "name": name} for place, name in dict.fromkeys(supplied) if place != "cookie"]
+        stated = {"credentials": places, "nested_credentials": list(dict.fromkeys(nested))}
+        return {key: value for key, value in stated.items() if value}
 
     def _arguments(self, route: str, holders: list[tuple[Json, str]]) -> tuple[list[Argument], Body | None]:
         unreadable: list[Argument] = []

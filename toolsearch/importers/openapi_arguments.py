@@ -1,4 +1,4 @@
-"""One operation's path, query, header and body arguments, and the credentials among them."""
+"""One operation's path, query, header and body arguments."""
 
 import re
 from collections.abc import Iterator
@@ -30,16 +30,6 @@ _NOT_SCHEMA = (
 )
 _PLAIN_OBJECT = {"type", "properties", "required", "additionalProperties", "nullable", "xml", "externalDocs"}
 
-_CREDENTIAL = re.compile(
-    r"x?((\w*api|access|secret|subscription|\w*subscription)key|(\w*api|\w*access|\w*auth|bearer|bot|\w*csrf|id"
-    r"|private|refresh|\w*security|session|xsrf)tokens?|(api|app|client)secret|secretaccesskey|authorization|jwt)"
-)
-_HEADER_CREDENTIAL = re.compile(r"\w*(token|secret|password|auth|authkey|credentials?|signature)")
-_PAGING = re.compile(r"(?i)pag(e|ing|inat)|cursor|continu|next|sync|idempoten")
-_AUTHENTICATING = re.compile(
-    r"(?i)\b(authenticat|authoriz|oauth|bearer|auth token|access token|api (key|token))"
-)
-
 
 @dataclass
 class Argument:
@@ -56,21 +46,6 @@ class Body:
     media_type: str
     required: bool
     arguments: list[Argument]
-
-
-def is_credential(argument: Argument, api_keys: set[tuple[str, str]]) -> bool:
-    """Many documents declare a key as an ordinary parameter, so names and descriptions count too."""
-    if argument.place == "cookie" or (argument.place, argument.name.lower()) in api_keys:
-        return True
-    name = re.sub(r"[\W_]", "", argument.name.lower())
-    description = str(mapping(argument.schema).get("description", ""))
-    if _CREDENTIAL.fullmatch(name):
-        return True
-    if argument.place == "header":
-        return bool(_HEADER_CREDENTIAL.fullmatch(name)) and not _PAGING.search(name)
-    if name == "token" and argument.place == "query" and not _PAGING.search(description):
-        return True
-    return name in ("token", "key", "secret", "auth") and bool(_AUTHENTICATING.search(description))
 
 
 def parameter_argument(parameter: Json, pointer: str, schemas: Schemas) -> Argument:

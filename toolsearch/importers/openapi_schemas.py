@@ -7,14 +7,17 @@ from urllib.parse import unquote
 
 from toolsearch.definitions.entries import without
 from toolsearch.definitions.jsontext import Json, dumps
-from toolsearch.definitions.schema import properties_of
+from toolsearch.definitions.pointers import steps_of
+from toolsearch.definitions.schema import properties_of, required_of
 from toolsearch.importers.naming import renamed
+from toolsearch.importers.openapi_credentials import is_nested_credential
 from toolsearch.importers.schema_editing import (
     ANNOTATIONS,
     copied,
     found_at,
     mapping,
     numeric_bounds,
+    one_of_to_any_of,
     sequence,
     subschemas,
 )
@@ -34,6 +37,8 @@ class Schemas:
         self._document = document
         self._before_2020 = not str(document.get("openapi")).startswith(("3.1", "3.2"))
         self.origins: dict[str, str] = {}  # By a definition's name.
+        self.withheld: dict[int, list[str]] = {}  # Credentials, by the `id` of the `properties` they left.
+        self._kept_alive: list[Json] = []  # So that no such `id` is used again.
         self._read_only: dict[str, bool] = {}  # By reference.
         self._converted: dict[str, tuple[Any, list[str], int]] = {}
 
@@ -81,7 +86,7 @@ class Schemas:
         schema = copied(schema)
         found = subschemas(schema)
         for node in found:  # While references still point into the document.
-            self._drop_read_only(node)
+            self._drop_unasked(node)
         for node in found:
             self._convert_node(node)
         return schema
@@ -107,25 +112,43 @@ class Schemas:
         return [name for name in dict.fromkeys(names) if name in self.origins]
 
     def _target(self, reference: Any) -> str | None:
-        """Other files are never fetched."""
+        """Only in this document."""
         pointer = (
             unquote(reference[1:]) if isinstance(reference, str) and reference.startswith("#/") else None
         )
         return pointer if pointer and found_at(self._document, pointer) is not None else None
 
-    def _drop_read_only(self, node: Json) -> None:
-        """The service sets these: a request leaves them out, even where they are listed as required."""
-        if isinstance(required := node.get("required"), list):
-            maps = [properties_of(mapping(part)) for part, _ in self.conjuncts(node, "?")]
-            node["required"] = [
-                name
-                for name in required
-                if not any(self.is_read_only(known.get(str(name))) for known in maps)
+    def _is_credential(self, name: str, schema: Any) -> bool:
+        return is_nested_credential(name, None) and is_nested_credential(name, self.follow(schema, "")[0])
+
+    def _unasked(self, schema: Any, names: list[str]) -> list[str]:
+        """Those of its properties that the service or the application sets, and never the model."""
+        maps = [properties_of(mapping(part)) for part, _ in self.conjuncts(schema, "?")] if names else []
+        return [
+            name
+            for name in names
+            if any(map(self.is_read_only, parts := [known[name] for known in maps if name in known]))
+            or any(self._is_credential(name, part) for part in parts or [None])
+        ]
+
+    def _drop_unasked(self, node: Json) -> None:
+        """A request leaves them out, even where they are listed as required."""
+        for branch in sequence(node.get("oneOf")):
+            required = [
+                name for part, _ in self.conjuncts(branch, "?") for name in required_of(mapping(part))
             ]
+            if self._unasked(branch, required):
+                one_of_to_any_of(node)  # They may be all that told its branches apart.
+                break
+        if unasked := self._unasked(node, required_of(node)):
+            node["required"] = [name for name in node["required"] if name not in unasked]
         if properties := properties_of(node):
-            node["properties"] = {
-                name: part for name, part in properties.items() if not self.is_read_only(part)
-            }
+            kept = {name: part for name, part in properties.items() if not self.is_read_only(part)}
+            credentials = [name for name, part in kept.items() if self._is_credential(name, part)]
+            node["properties"] = without(kept, *credentials)
+            if credentials:
+                self.withheld[id(node["properties"])] = credentials
+                self._kept_alive.append(node["properties"])
 
     def _convert_node(self, node: Json) -> None:
         nullable = node.pop("nullable", False) is True or node.get("x-nullable") is True
@@ -136,7 +159,7 @@ class Schemas:
         if target := self._target(node.get("$ref")):
             match = _COMPONENT.fullmatch(target)
             name = match[1] if match and self.origins.get(match[1], target) == target else ""
-            name = name or renamed(target.rpartition("/")[2], target)
+            name = name or renamed(steps_of(target)[-1], target)
             self.origins[name] = target
             for key in [key for key in node if self._before_2020 and key not in ANNOTATIONS]:
                 del node[key]  # These versions ignore what stands beside a reference.

@@ -12,6 +12,8 @@ from toolsearch.definitions.limits import Limits
 from toolsearch.definitions.names import with_hash
 from toolsearch.errors import ToolsearchError
 from toolsearch.importers.naming import label_from
+from toolsearch.importers.openapi import is_openapi
+from toolsearch.importers.openapi_files import bundled
 from toolsearch.importers.repairs import Problem, Report
 from toolsearch.importers.schema_editing import mapping
 from toolsearch.importers.servers import Server, configured_servers
@@ -30,6 +32,7 @@ class Reader:
     headers: Sequence[str] = ()
     timeout_s: float = 30
     allow_commands: bool = False
+    allow_files: bool = False
     output: Path | None = None  # Inside a folder that is imported, it is no source.
 
     def read(
@@ -61,6 +64,10 @@ class Reader:
             output = self.output.resolve() if self.output and Path(name).is_dir() else None
             files = [file for file in catalog_files(Path(name)) if file.resolve() != output]
             documents = [read_document(file, self.limits) for file in files]
+            if self.allow_files:
+                documents = [
+                    bundled(each, self.limits) if is_openapi(each.value) else each for each in documents
+                ]
         for document in documents:
             if (servers := configured_servers(document.value)) is None:
                 yield document, None

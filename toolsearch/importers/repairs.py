@@ -1,5 +1,6 @@
 """A translated source as functions that pass the error rules, and problems where that would take a guess."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.limits import Limits
 from toolsearch.importers.naming import derived_description, renamed, shortened
 from toolsearch.importers.root_repairs import repair_root
-from toolsearch.importers.schema_editing import add_description, copied, mapping
+from toolsearch.importers.schema_editing import add_description, copied, mapping, subschemas
 from toolsearch.importers.schema_repairs import repair_schema
 from toolsearch.importers.translate import is_built_in
 from toolsearch.importers.translated import Translated
@@ -20,6 +21,7 @@ from toolsearch.lint.rules.entries import KEYS, MAX_DESCRIPTION_CHARS, NAME, OUR
 
 _FOR_MEMBERS = ("defer_loading", "allowed_callers")
 _BEYOND_REPAIR = {"invalid-data", "function-too-large", "schema-too-deep"}
+_NUL = re.compile(r"(?<!\\)((?:\\\\)*)\\?\x00")  # With the backslash that escapes it, if any.
 _ANY_FUNCTION = {"type": "function", "name": "-"}
 
 
@@ -75,6 +77,12 @@ def repaired_items(translated: Translated, limits: Limits, report: Report) -> li
     items = list(_items(translated, report))
     for item in items:
         errors = _errors(item, limits)
+        if any(error.code == "invalid-data" for error in errors) and (changed := _without_nul(item.entry)):
+            item.entry = changed
+            errors = _errors(item, limits)
+            report.notes.append(
+                f"{item.path}: Escaped NUL characters in patterns, and took them out of prose."
+            )
         if errors and isinstance(item.entry, dict) and _BEYOND_REPAIR.isdisjoint(e.code for e in errors):
             changes = list(_repair(item, limits))
             if not (errors := _errors(item, limits)):
@@ -84,6 +92,20 @@ def repaired_items(translated: Translated, limits: Limits, report: Report) -> li
         if not errors:
             _fill_in(item, report)
     return items
+
+
+def _without_nul(entry: Json) -> Json | None:
+    """None if it has none that can go. In a name or a value, one means something."""
+    changed = copied(entry)
+    for holder in [
+        changed,
+        *subschemas(changed.get("parameters")),
+        *subschemas(changed.get("output_schema")),
+    ]:
+        for key, stand_in in {"description": "", "title": "", "pattern": r"\\x00"}.items():
+            if isinstance(holder.get(key), str):
+                holder[key] = _NUL.sub(rf"\1{stand_in}", holder[key])
+    return changed if changed != entry else None
 
 
 def _errors(item: Item, limits: Limits) -> list[lint.Finding]:

@@ -1,5 +1,6 @@
 """Makes the root of `parameters` a plain object. A rule that cannot stay there is put into words."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from toolsearch.definitions.jsontext import Json, dumps
@@ -10,6 +11,7 @@ from toolsearch.lint.rules.schemas import ROOT_REFUSED
 
 _MAX_PARTS = 2000  # Unions of references to unions grow exponentially.
 _MAX_RULE_CHARS = 600
+_UNDEFINED: Json = {"not": {}}  # The branch that Zod adds for an optional value.
 _CONTAINERS = {
     "properties": dict,
     "required": list,
@@ -18,7 +20,14 @@ _CONTAINERS = {
     "oneOf": list,
     "enum": list,
 }
-_KEPT_FROM_PARTS = (("description",), ("dependentRequired",), ("minProperties",), ("if", "then", "else"))
+_KEPT_FROM_PARTS = (
+    *((keyword,) for keyword in ("description", "minProperties", "maxProperties", "propertyNames")),
+    *(
+        (keyword,)
+        for keyword in ("patternProperties", "dependentRequired", "dependentSchemas", "dependencies")
+    ),
+    ("if", "then", "else"),
+)
 
 
 class Shape(NamedTuple):
@@ -89,9 +98,7 @@ class _Flattener:
     def shape(self, schema: Any, inside: tuple[int, ...], certain: bool) -> Shape:
         """`certain` is whether this part applies to every value, and not to one branch only."""
         self.parts_read += 1
-        if schema is False or (
-            isinstance(schema, dict) and "type" in schema and "object" not in types_of(schema)
-        ):
+        if schema is False or ("type" in mapping(schema) and "object" not in types_of(schema)):
             raise _NotAnObject
         if schema is True:
             return Shape({}, [], True, {})
@@ -138,16 +145,20 @@ class _Flattener:
                 )
 
     def union(self, keyword: str, branches: list[Any], inside: tuple[int, ...], certain: bool) -> Shape:
-        shapes = []
-        for branch in branches:
-            try:
+        shapes, kept = [], []
+        for branch in [each for each in branches if each != _UNDEFINED] or branches:
+            with suppress(_NotAnObject):
                 shapes.append(self.shape(branch, inside, certain and len(branches) == 1))
-            except _NotAnObject:
-                continue
+                kept.append(branch)
         if not shapes:
             raise _NotAnObject
         if certain and len(shapes) > 1:
-            words = map(_in_words, shapes)
+            words = [
+                _in_words(shape)
+                if _is_told_by_names(branch, shape)
+                else f"arguments that match {_json(branch)}"
+                for branch, shape in zip(kept, shapes, strict=True)
+            ]
             self.say(f"Give {'exactly' if keyword == 'oneOf' else 'at least'} one of: {'; or '.join(words)}.")
         return _any_of(shapes)
 
@@ -171,6 +182,13 @@ def _fixed(shape: Shape) -> Json:
         for name, part in shape.properties.items()
         if isinstance(part, dict) and ("const" in part or len(sequence(part.get("enum"))) == 1)
     }
+
+
+def _is_told_by_names(branch: Any, shape: Shape) -> bool:
+    """Whether to list a branch's arguments says what it asks for."""
+    if mapping(branch).keys() & {"not", "if", "anyOf", "oneOf", "minProperties", "maxProperties"}:
+        return False
+    return bool(shape.required or _fixed(shape) or shape.others is False or "$ref" in mapping(branch))
 
 
 def _in_words(shape: Shape) -> str:

@@ -73,6 +73,14 @@ def numeric_bounds(schema: Json) -> bool:
     return found
 
 
+def one_of_to_any_of(schema: Json) -> None:
+    branches = schema.pop("oneOf")
+    if "anyOf" in schema:
+        schema["allOf"] = [*sequence(schema.get("allOf")), {"anyOf": branches}]
+    else:
+        schema["anyOf"] = branches
+
+
 def reference_to(pointer: str) -> str:
     return "#" + quote(pointer, safe="/$~@:+=,;!*'()&")
 

@@ -13,10 +13,12 @@ from toolsearch.importers.schema_editing import (
     add_description,
     mapping,
     numeric_bounds,
+    one_of_to_any_of,
     reference_to,
     references_kept,
     sequence,
 )
+from toolsearch.lint.findings import shown
 from toolsearch.lint.patterns import judge
 from toolsearch.lint.rules.schemas import invalid_schema, invalid_uri
 
@@ -42,13 +44,16 @@ _QUOTED = re.compile(
 )
 _BOUND_RESTATED = "Restated a boolean exclusive bound as draft 2020-12 does."
 _TUPLE_RESTATED = "Moved the list in `items` to `prefixItems`."
+_ANCHOR_RESTATED = "Restated the name that a reference uses as an `$anchor`."
+_ANCHOR = re.compile(r"#[A-Za-z_][-A-Za-z0-9._]*")
+_DEFINITION = re.compile(r"#/(?:\$defs|definitions|components/schemas)(/.+)")
 _DEPENDENT = ("dependentSchemas", "dependentRequired")
 _NAMED_GROUP = re.compile(r"(\\.|\[(?:\\.|[^\]\\])*+\])|\(\?<\w+>")
 
 
 def repair_schema(root: Json, needs_items: bool) -> list[tuple[str, str]]:
     """Edits `root`, and returns the pointer and description of each change."""
-    changes = list(_find_misplaced_definitions(root))
+    changes = [*_restate_anchors(root), *_find_misplaced_definitions(root)]
     loosened: list[Json] = []
     with references_kept(root) as schema:
         faults = {pointer for rule in (invalid_schema, invalid_uri) for pointer, _ in rule(schema)}
@@ -63,12 +68,12 @@ def repair_schema(root: Json, needs_items: bool) -> list[tuple[str, str]]:
                 loosened.append(node.schema)
                 changes += [(node.pointer, message) for message in messages]
             if needs_items and "array" in types_of(node.schema) and "items" not in node.schema:
-                node.schema["items"] = (
-                    node.schema.get("unevaluatedItems", {}) if _stands_alone(node.schema) else {}
+                _set_items(
+                    node.schema, node.schema.get("unevaluatedItems", {}) if _stands_alone(node.schema) else {}
                 )
                 changes.append((node.pointer, "The array takes items of any kind, and now says so."))
         changes += _undo_inversions(schema, loosened)
-        if any(message in (_BOUND_RESTATED, _TUPLE_RESTATED) for _, message in changes):
+        if any(message in (_BOUND_RESTATED, _TUPLE_RESTATED, _ANCHOR_RESTATED) for _, message in changes):
             changes += _leave_older_draft(schema)
     return changes
 
@@ -94,24 +99,40 @@ def _stands_alone(schema: Json) -> bool:
     return not schema.keys() & {"$ref", "allOf", "anyOf", "oneOf", "if", "contains"}
 
 
+def _set_items(schema: Json, items: Any) -> None:
+    """As an object, which every API takes: `false` is said with `maxItems`."""
+    schema["items"] = {} if isinstance(items, bool) else items
+    if items is False:
+        listed, most = len(sequence(schema.get("prefixItems"))), schema.get("maxItems")
+        schema["maxItems"] = min(listed, most) if isinstance(most, int) else listed
+
+
+def _restate_anchors(root: Json) -> Iterator[tuple[str, str]]:
+    """Older drafts name a subschema with an `id` or `$id` such as `#address`."""
+    schema = Schema(root)
+    references = [node.schema["$ref"] for node in schema.having("$ref")]
+    for keyword in ("$id", "id"):
+        for node in schema.having(keyword):
+            name = node.schema[keyword]
+            if isinstance(name, str) and _ANCHOR.fullmatch(name) and name in references:
+                node.schema["$anchor"] = node.schema.pop(keyword)[1:]
+                yield node.pointer, _ANCHOR_RESTATED
+
+
 def _find_misplaced_definitions(root: Json) -> Iterator[tuple[str, str]]:
     """Generators paste a schema into another and leave its references as they were."""
     schema = Schema(root)
-    defined: dict[str, list[Node]] = {}
+    defined: dict[str | None, list[Node]] = {}
     for node in schema.nodes:
         if len(node.steps) == 2 and node.steps[0] in DEFINITIONS:
             defined.setdefault(str(node.steps[1]), []).append(node)
     for node in schema.having("$ref"):
         reference = node.schema["$ref"]
-        if (
-            not isinstance(reference, str)
-            or not reference.startswith("#/")
-            or schema.target(node.schema) is not None
-        ):
+        if not isinstance(reference, str) or schema.target(node.schema) is not None:
             continue
-        *folder, name = steps_of(unquote(reference))
-        found = defined.get(name, [])
-        if folder in (["$defs"], ["definitions"], ["components", "schemas"]) and len(found) == 1:
+        match = _DEFINITION.fullmatch(unquote(reference))
+        name = "/".join(steps_of(match[1])) if match else None  # A slash in it may not be escaped.
+        if len(found := defined.get(name, [])) == 1:
             node.schema["$ref"] = reference_to(found[0].pointer)
             yield node.pointer, f"The reference now points to the one definition called {name}."
 
@@ -122,9 +143,9 @@ def _restate(node: Node, keyword: str) -> Iterator[str]:
     if schema == {"type": None} and node.steps[:1] in (("anyOf",), ("oneOf",)):
         schema[keyword] = "null"
         yield 'Read `type: null` in a union as "null".'
-    elif value is None or value == []:
+    elif value in (None, [], {}, ""):
         del schema[keyword]
-        yield f"Removed `{keyword}`, which was {'null' if value is None else 'an empty list'}."
+        yield f"Removed `{keyword}`, which was {'null' if value is None else 'empty'}."
     elif keyword == "examples":
         schema[keyword] = [value]
         yield "Made `examples` a list."
@@ -151,6 +172,19 @@ def _types(node: Node) -> Iterator[str]:
     elif names != stated:
         node.schema["type"] = names if isinstance(node.schema["type"], list) else names[0]
         yield f"Spelled the type as JSON Schema does: {', '.join(map(str, names))}."
+
+
+def _shorthands(node: Node) -> Iterator[str]:
+    """A type's name where a schema belongs, and PHP's empty list for an empty schema."""
+    properties = mapping(node.schema.get("properties"))
+    # Under `properties`, a keyword's name is more likely misplaced than an argument.
+    places = [(properties, name) for name in properties if name not in ("type", "required")]
+    for holder, key in [*places, (node.schema, "items"), (node.schema, "additionalProperties")]:
+        value = holder.get(key)
+        if value == [] or (isinstance(value, str) and _TYPES.get(value) == value):
+            holder[key] = {"type": value} if value else {}
+            holder[key] |= {"items": {}} if value == "array" else {}
+            yield f"Wrote {shown(key)} out as a schema."
 
 
 def _required(node: Node) -> Iterator[str]:
@@ -185,8 +219,7 @@ def _older_drafts(node: Node) -> Iterator[str]:
         yield _BOUND_RESTATED
     if isinstance(schema.get("items"), list) and "prefixItems" not in schema:
         schema["prefixItems"] = schema["items"]
-        rest = schema.pop("additionalItems", {})
-        schema["items"] = {} if rest is True else rest
+        _set_items(schema, schema.pop("additionalItems", {}))
         yield _TUPLE_RESTATED
 
 
@@ -201,6 +234,7 @@ def _named_groups(node: Node) -> Iterator[str]:
 
 _EXACT: tuple[Callable[[Node], Iterator[str]], ...] = (
     _types,
+    _shorthands,
     _required,
     _lift_required,
     _older_drafts,
@@ -250,13 +284,5 @@ def _undo_inversions(schema: Schema, loosened: list[Json]) -> Iterator[tuple[str
             del own[keyword]
             yield node.pointer, f"Removed `{keyword}`, which relied on that pattern."
         if any(id(branch) in affected for branch in sequence(own.get("oneOf"))):
-            _one_of_to_any_of(own)
+            one_of_to_any_of(own)
             yield node.pointer, "Made `oneOf` an `anyOf`: without that pattern its branches may overlap."
-
-
-def _one_of_to_any_of(schema: Any) -> None:
-    branches = schema.pop("oneOf")
-    if "anyOf" in schema:
-        schema["allOf"] = [*sequence(schema.get("allOf")), {"anyOf": branches}]
-    else:
-        schema["anyOf"] = branches

@@ -83,7 +83,7 @@ class Server:
 
 def configured_servers(config: Any) -> Json | None:
     """The entries of a config file by label, or None for any other document."""
-    if not isinstance(config, dict) or "tools" in config or "paths" in config:
+    if not isinstance(config, dict) or isinstance(config.get("tools"), list) or "paths" in config:
         return None
     servers = config.get("mcpServers", config.get("servers"))
     return servers if isinstance(servers, dict) else None

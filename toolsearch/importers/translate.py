@@ -7,7 +7,7 @@ from toolsearch.definitions.entries import EXTENSION
 from toolsearch.definitions.files import Document
 from toolsearch.definitions.jsontext import Json
 from toolsearch.importers.naming import file_label, label_from
-from toolsearch.importers.openapi import translate_openapi
+from toolsearch.importers.openapi import is_openapi, translate_openapi
 from toolsearch.importers.servers import configured_servers
 from toolsearch.importers.translated import Translated
 
@@ -18,7 +18,7 @@ _DATED_TYPE = re.compile(r".*_\d{8}")  # Anthropic's built-in tools, which have 
 def translate(document: Document, *, label: str | None = None, namespace: str | None = None) -> Translated:
     """The format is told from the content. `label` names the source, and `namespace` takes all its tools."""
     value = document.value
-    if isinstance(value, dict) and ("openapi" in value or "swagger" in value):
+    if is_openapi(value):
         info = value.get("info")
         title = info.get("title") if isinstance(info, dict) else None
         translated = Translated(document, label or file_label(document.name, title), namespace)

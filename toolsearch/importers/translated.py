@@ -21,9 +21,7 @@ class Translated:
     entries: Any = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # What was left out or renamed.
     origins: dict[str, str] = field(default_factory=dict)  # From a place in `entries` to one in the document.
-    derived: dict[str, int] = field(
-        default_factory=dict
-    )  # The namespaces that we named, and their positions.
+    derived: dict[str, int] = field(default_factory=dict)  # Where each namespace that we named is.
     descriptions: dict[str | None, str] = field(default_factory=dict)
 
     def origin(self, pointer: str) -> str:

@@ -204,6 +204,8 @@ def unresolved_ref(schema: Schema) -> Faults:
             # An address can hold credentials.
             named = shown(reference) if reference[:1] in "#" else "to another document"
             advice = "Put its definition under `$defs`, and point to that."
+            if reference[:1] not in "#" and ":" not in reference:
+                advice += " For an OpenAPI document in several files, use `toolsearch import --allow-files`."
             yield f"{node.pointer}/$ref", f"The reference {named} does not resolve in this schema. {advice}"
 
 
