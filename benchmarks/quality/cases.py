@@ -3,14 +3,16 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.quality.sets import Set
-from toolsearch.definitions.entries import Function
-from toolsearch.definitions.goals import Goal
+from toolsearch.definitions.entries import Function, grouped
+from toolsearch.definitions.goals import Goal, read_goals
+from toolsearch.definitions.wire import DEFAULT_LIMIT
 from toolsearch.search.encoders import Encoder, Floats
 from toolsearch.search.evidence import Evidence
 from toolsearch.search.index import Index
@@ -26,6 +28,7 @@ class Case(NamedTuple):
     goal: Goal
     evidence: Evidence
     paths: list[str]  # Of its candidates.
+    named: list[int]
 
 
 class KeepingGoals:
@@ -42,23 +45,22 @@ class KeepingGoals:
 
 
 def cases_of(functions: Sequence[Function], goals: Sequence[Goal], encoder: Encoder | None) -> list[Case]:
-    """Goals that name a function are left out: no weight bears on them."""
     index, names = Snapshot.local(functions, encoder).index, Names(functions)
     cases = []
     for goal in goals:
         reading = names.read(goal.goal, None)
-        if not reading.mentions:
-            (evidence,) = index.gather([reading], None)
-            paths = [functions[position].path for position in evidence.candidates]
-            cases.append(Case(goal, replace(evidence, overlap=None, first_pass=None, vectors=None), paths))
+        ((evidence, _),) = index.gather([reading], None)
+        paths = [functions[position].path for position in evidence.candidates]
+        cases.append(Case(goal, evidence, paths, reading.named[:DEFAULT_LIMIT]))
     return cases
 
 
-def with_some_examples(taught: Set, seed: int) -> list[Function]:
-    """Functions with many examples beside ones with few or none, which is where crowding out is learnt."""
-    draw = random.Random(seed)
-    counts = (0, 0, 0, 1, 3, 10, 10)
-    return [replace(own, examples=own.examples[: draw.choice(counts)]) for own in taught.functions]
+def example_cases(taught: Set, encoder: Encoder | None) -> Iterator[list[Case]]:
+    """With all of the examples, with a few each, and with some functions left without: that teaches fairness."""
+    draw = random.Random(0)
+    for counts in ((10,), (10,), (1, 3), (0, 0, 1, 3, 10), (0, 0, 1, 3, 10), (0,) * 12 + (1, 3, 10)):
+        functions = [replace(own, examples=own.examples[: draw.choice(counts)]) for own in taught.functions]
+        yield cases_of(functions, taught.goals, encoder)
 
 
 def small_catalog_cases(labelled: Set, encoder: Encoder | None) -> Iterator[Case]:
@@ -87,3 +89,15 @@ def _neighbours(index: Index, position: int) -> list[int]:
     function = index.functions[position]
     about = function.entry.get("description") or function.name
     return index.rank([about[:200]], None, limit=1, min_score=0).order.tolist()
+
+
+def terse_cases(servers: Set, encoder: Encoder | None) -> Iterator[Case]:
+    """Short, oblique goals put to one namespace at a time, as agents put them and no public set does.
+
+    They are model-written and model-labelled. Those that nothing fits go to every namespace.
+    """
+    goals = read_goals(Path(__file__).with_name("terse_goals.jsonl"))
+    for _, members in grouped(servers.functions):
+        paths = {member.path for member in members}
+        if own := [goal for goal in goals if goal.expect and goal.expect[0][0] in paths]:
+            yield from cases_of(members, own + [goal for goal in goals if not goal.expect], encoder)

@@ -1,102 +1,132 @@
-"""Fits `Weights` to labelled evidence, and scores them on it."""
+"""The three fits that make `Weights`: ranking, the chance that anything fits, and the threshold on it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from benchmarks.quality.cases import Case
+from toolsearch.definitions.wire import DEFAULT_LIMIT
 from toolsearch.search.arrays import sigmoid, softmax
 from toolsearch.search.evaluation import NDCG_DEPTH, RECALL_DEPTH, Outcome
-from toolsearch.search.evidence import CONTEXT, SHORTLIST, SIGNALS
-from toolsearch.search.ranking import Verdict, automatic_cut, fit_features, logits_of, standings_of
-from toolsearch.search.weights import Weights
+from toolsearch.search.evidence import SHORTLIST, SIGNALS
+from toolsearch.search.ranking import (
+    Verdict,
+    automatic_cut,
+    fit_features,
+    logits_of,
+    standings_of,
+    taught_share,
+)
+from toolsearch.search.weights import FIT_FEATURES, Weights
 
-_ANY_ORDER = np.arange(10**5)
 RIDGE = 1e-3
-WRONGLY_EMPTY = 0.004  # Allowed on any set that is fitted on, which leaves room for those that are not.
+WRONGLY_EMPTY = 0.008  # Allowed on each set.
 
 
-def fit_signals(sets: Sequence[Sequence[Case]], free: np.ndarray, start: np.ndarray) -> np.ndarray:
-    """Softmax cross-entropy over each goal's shortlist, one term for each need. Only `free` weights move."""
+def fit_ranking(
+    sets: Sequence[Sequence[Case]], start: Weights, signals: Collection[str], taught: Collection[str] = ()
+) -> Weights:
+    """Softmax cross-entropy over each goal's shortlist, a term for each need. Only the weights named move."""
     rows = [row for cases in sets for row in _need_rows(cases)]
-    signals, right, rivals, share = map(np.array, zip(*rows, strict=True))
+    design, right, rivals, share = map(np.array, zip(*rows, strict=True))
     share /= share.sum()
-    given = signals @ (start * ~free) - 1e4 * ~(right | rivals)
-    signals = signals[:, :, free] - signals[:, :1, free]
-    scale = signals.std(axis=1).mean(axis=0) + 1e-3
-    signals /= scale
-    flat = signals.reshape(-1, signals.shape[2])
+    weights = np.concatenate([start.signals, start.taught])
+    free = np.array([name in moving for moving in (signals, taught) for name in SIGNALS])
+    given = design @ (weights * ~free) - 1e4 * ~(right | rivals)
+    design = design[:, :, free] - design[:, :1, free]
+    scale = design.std(axis=1).mean(axis=0) + 1e-2
+    design /= scale
+    flat = design.reshape(-1, len(scale))
 
     def slopes(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         logits = given + (flat @ weights).reshape(given.shape)
         chances, wanted = softmax(logits), softmax(logits - 1e4 * ~right)
-        means = (chances[:, None] @ signals)[:, 0]
+        means = (chances[:, None] @ design)[:, 0]
         curve = (flat * (chances * share[:, None]).reshape(-1, 1)).T @ flat - (means.T * share) @ means
         return ((chances - wanted) * share[:, None]).ravel() @ flat, curve
 
-    weights = start.copy()
-    weights[free] = _newton(slopes, len(scale)) / scale
-    return weights
+    weights[free] = (_newton(slopes, len(scale)) / scale).round(2)
+    return replace(start, signals=weights[: len(SIGNALS)], taught=weights[len(SIGNALS) :])
 
 
-def fit_chance(sets: Sequence[Sequence[Case]], weights: Weights, free: np.ndarray) -> Weights:
-    """Logistic regression of whether anything fits, on the whole goal's best function."""
-    cases = [case for cases in sets for case in cases if case.paths]
+def fit_chance(groups: Sequence[Sequence[Case]], start: Weights, names: Collection[str]) -> Weights:
+    """Logistic regression of whether anything fits. Each group weighs the same, and each answer within it."""
+    parts = [
+        part
+        for cases in groups
+        for part in (
+            _answerable(cases, start),
+            [case for case in cases if case.paths and not case.goal.expect],
+        )
+    ]
+    evidence = [case.evidence for part in parts for case in part]
+    fits = np.array([bool(case.goal.expect) for part in parts for case in part])
+    share = np.array([1 / len(part) / len(parts) for part in parts for _ in part])
+    free = np.isin(FIT_FEATURES, list(names))
     features = np.array(
-        [fit_features(c.evidence, logits_of(c.evidence, weights).argmax(1))[0] for c in cases]
+        [fit_features(own, logits_of(own, start).argmax(axis=1))[0, free] for own in evidence]
     )
-    fits = np.array([bool(case.goal.expect) for case in cases])
-    mean, scale = features[:, free].mean(axis=0), features[:, free].std(axis=0) + 1e-3
-    design = np.column_stack([(features[:, free] - mean) / scale, np.ones(len(cases))])
-    share = np.where(fits, 0.5 / fits.sum(), 0.5 / (~fits).sum())
+    mean, scale = features.mean(axis=0), features.std(axis=0) + 1e-3
+    design = np.column_stack([(features - mean) / scale, np.ones(len(fits))])
 
     def slopes(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         chances = sigmoid(design @ weights)
         return ((chances - fits) * share) @ design, (design.T * (chances * (1 - chances) * share)) @ design
 
     *found, bias = _newton(slopes, design.shape[1])
-    fit = np.zeros(len(SIGNALS + CONTEXT))
-    fit[free] = found / scale
-    return replace(weights, fit=fit, bias=float(bias - fit[free] @ mean))
+    fit = np.zeros(len(FIT_FEATURES))
+    fit[free] = (found / scale).round(2)
+    return replace(start, fit=fit, bias=round(float(bias - fit[free] @ mean), 2))
 
 
-def fit_threshold(sets: Sequence[Sequence[Case]], weights: Weights) -> Weights:
-    """The highest that no set objects to."""
-    highest = []
+def fit_threshold(sets: Sequence[Sequence[Case]], start: Weights) -> Weights:
+    """Just under the highest that no set objects to."""
+    limits = []
     for cases in sets:
-        found = [
-            c
-            for c in cases
-            if c.goal.expect and (o := outcome_of(c, weights)).recall(o.ranked[:RECALL_DEPTH])
-        ]
-        fits = sorted(Verdict.of(case.evidence, weights).fit for case in found)
-        highest.append(fits[int(WRONGLY_EMPTY * len(cases))])
-    return replace(weights, empty_below=min(highest))
+        if chances := sorted(Verdict.of(case.evidence, start).fit for case in _answerable(cases, start)):
+            limits.append(chances[int(WRONGLY_EMPTY * sum(bool(case.goal.expect) for case in cases))])
+    return replace(start, empty_below=round(min(limits) - 0.05, 2))
 
 
 def outcome_of(case: Case, weights: Weights) -> Outcome:
     """What a search would give, before the limits on its output."""
     verdict = Verdict.of(case.evidence, weights)
     paths = dict(zip(case.evidence.candidates.tolist(), case.paths, strict=True))
-    standings = standings_of([verdict], _ANY_ORDER)
-    answer = automatic_cut(standings, 8) if verdict.fits else []
-    return Outcome(case.goal, [paths[p] for p in standings][:NDCG_DEPTH], [paths[p] for p in answer])
+    path_order = np.zeros(max(paths, default=0) + 1, np.intp)
+    path_order[list(paths)] = range(len(paths))
+    standings = standings_of([verdict], path_order)
+    ranked = [paths[position] for position in [*case.named, *standings] if position in paths]
+    answer = [*case.named, *(automatic_cut(standings, DEFAULT_LIMIT) if verdict.fits else [])]
+    return Outcome(
+        case.goal, _distinct(ranked, NDCG_DEPTH), _distinct([paths[p] for p in answer], DEFAULT_LIMIT)
+    )
 
 
-def _need_rows(cases: Sequence[Case]):
-    """Functions that meet a goal's other needs are no rivals."""
-    for goal, evidence, paths in cases:
+def _distinct(paths: list[str], most: int) -> list[str]:
+    return list(dict.fromkeys(paths))[:most]
+
+
+def _answerable(cases: Sequence[Case], weights: Weights) -> list[Case]:
+    """Those that it would be wrong to answer with nothing."""
+    outcomes = ((case, outcome_of(case, weights)) for case in cases if case.goal.expect and not case.named)
+    return [case for case, outcome in outcomes if outcome.recall(outcome.ranked[:RECALL_DEPTH])]
+
+
+def _need_rows(cases: Sequence[Case]) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, float]]:
+    """Functions that meet a goal's other needs are no rivals. Sets count about equally, but for the smallest."""
+    for goal, evidence, paths, named in cases:
+        if named or not paths:
+            continue
         any_need = np.isin(paths, [path for need in goal.expect for path in need])
         kept = np.lexsort((-evidence.signals[:, 0].sum(axis=0), ~any_need))[:SHORTLIST]
+        padding = (0, SHORTLIST - len(kept))
+        signals = np.pad(evidence.signals[:, 0, kept].T, (padding, (0, 0)), "edge")
+        design = np.hstack([signals, taught_share(evidence) * signals])
         for need in goal.expect:
-            right = np.isin(paths, need)[kept]
-            if right.any():
-                padding = (0, SHORTLIST - len(kept))
-                signals = np.pad(evidence.signals[:, 0, kept].T, (padding, (0, 0)), "edge")
-                # Sets count about equally, but for the smallest.
+            if (right := np.isin(paths, need)[kept]).any():
                 share = 1 / len(goal.expect) / (len(cases) + 100)
-                yield signals, np.pad(right, padding), np.pad(~any_need[kept], padding), share
+                yield design, np.pad(right, padding), np.pad(~any_need[kept], padding), share
 
 
 def _newton(slopes: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]], size: int) -> np.ndarray:

@@ -26,10 +26,10 @@ class Set(NamedTuple):
     functions: Sequence[Function]
     goals: Sequence[Goal]
 
-    @property
-    def family(self) -> str:
-        """Sets from one source are left out together."""
-        return self.name.replace("+", "_").partition("_")[0]
+
+def family_of(name: str) -> str:
+    """Sets from one source are left out together."""
+    return name.replace("+", "_").partition("_")[0]
 
 
 def read_sets(folder: Path) -> Iterator[Set]:

@@ -14,6 +14,9 @@ K1 = 1.2
 B = 0.75
 # In the order of `Fields`.
 FIELD_WEIGHTS = (2.0, 1.5, 0.3, 1.0, 0.5, 0.5)
+# How much a function makes a term common, by the field that has it. Words that a namespace's description or
+# shared arguments repeat in every function must still tell apart the few functions that are about them.
+FIELD_PRESENCE = (1.0, 1.0, 0.05, 1.0, 0.5, 0.5)
 
 
 class Bm25:
@@ -28,8 +31,10 @@ class Bm25:
 
         owners = bags.owners
         frequencies = np.zeros(len(owners))
-        for weight, counts in zip(FIELD_WEIGHTS, bags.counts.T, strict=True):
+        presence = np.zeros(len(owners))
+        for weight, present, counts in zip(FIELD_WEIGHTS, FIELD_PRESENCE, bags.counts.T, strict=True):
             entries = counts.nonzero()[0]
+            presence[entries] += present
             lengths = np.bincount(owners[entries], counts[entries], self.size)
             if len(entries):  # Functions that lack a field do not make it look long in those that have it.
                 scale = weight / (1 - B + B * lengths / lengths[lengths > 0].mean())
@@ -38,7 +43,10 @@ class Bm25:
         keys, posting = np.unique(self.term_of_word[bags.words] << 32 | owners, return_inverse=True)
         summed = np.bincount(posting, frequencies)
         holders = np.bincount(keys >> 32, minlength=len(self.terms))
-        self.idf = np.log1p((self.size - holders + 0.5) / (holders + 0.5)).astype(np.float32)
+        common = np.bincount(keys >> 32, np.bincount(posting, presence).clip(max=1), len(self.terms)).clip(
+            min=1
+        )
+        self.idf = np.log1p((self.size - common + 0.5) / (common + 0.5)).astype(np.float32)
         self.starts = offsets(holders)
         self.holders = keys.astype(np.int32)
         self.gains = (self.idf.repeat(holders) * summed * (K1 + 1) / (summed + K1)).astype(np.float32)

@@ -1,5 +1,6 @@
 """Everything that is measured about one goal, before any of it is weighed."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,39 +9,46 @@ import numpy as np
 from toolsearch.search.arrays import Ints, Mask, best
 from toolsearch.search.embedded import Closeness, Embedded
 from toolsearch.search.encoders.base import Floats
+from toolsearch.search.lexicon import FILLER
 from toolsearch.search.probes import Probe
 from toolsearch.search.wording import Overlap, Wording
 from toolsearch.search.yardstick import Yardstick
 
-# Of a text and a function.
-SIGNALS = (
-    "bm25",
-    "goal_covered",
-    "name_covered",
-    "description_covered",
-    "arguments_covered",
-    "meaning",
-    "examples_blend",
-    "nearest_example",
-    "has_examples",
-)
-# Of a text alone.
-CONTEXT = ("bg1", "bg5", "bg20", "bgstd", "length", "unknown", "level", "size")
+# Of a text and a function. Closeness is in the model's spreads, above the text's level with the background.
+WORD_SIGNALS = ("bm25", "goal_covered", "name_covered", "description_covered", "arguments_covered")
+EXAMPLE_SIGNALS = ("examples_blend", "examples_lead", "nearest_example", "has_examples")
+SIGNALS = (*WORD_SIGNALS, "meaning", *EXAMPLE_SIGNALS)
+MEANING = SIGNALS.index("meaning")
+# Of a text and the catalog.
+CONTEXT = ("length", "says_nothing", "size", "best_background", "near_background", "near_catalog")
 
 SHORTLIST = 40
 
 _FOR_EACH_CLAUSE = 10
-_BM25_PER_SPREAD = 2.0  # What a unit of BM25 is worth in the first pass, in units of meaning.
+_BM25_IN_SPREADS = 2.0  # What a unit of BM25 is worth in the first pass.
+_EXAMPLES_HANDICAP = 2.5  # Any goal is about this many spreads closer to other goals than to a description.
 _STAND_IN_RANK = 3
+_NEAR_BACKGROUND = 5
+_FOUND_FROM = 0.4
+# Past these, a goal or a catalog gives no more cause to answer with nothing.
+_LONG_GOAL_WORDS = 12
+_LARGE_CATALOG = 120
 
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
     texts: Sequence[str]  # The goal, and then its clauses.
-    vectors: Floats | None
-    candidates: Ints
+    candidates: Ints  # In path order.
     signals: Floats  # (SIGNALS, texts, candidates)
     context: Floats  # (CONTEXT, texts)
+    all_found: list[bool]  # For each text, whether one function has all of its words.
+
+
+@dataclass(frozen=True, slots=True)
+class Workings:
+    """What else reasons, and the order past the shortlist, are drawn from."""
+
+    vectors: Floats | None  # (texts, dimensions)
     first_pass: Floats  # (functions,), for the whole goal.
     probes: list[Probe]
     overlap: Overlap
@@ -51,7 +59,7 @@ class Gatherer:
     wording: Wording
     embedded: Embedded
     yardstick: Yardstick | None
-    example_counts: Ints
+    has_examples: Floats  # For each function: 0 with none, and towards 1 with many.
     path_order: Ints
 
     def gather(
@@ -61,48 +69,53 @@ class Gatherer:
         allowed: Mask | None,
         named: Sequence[int],
         count: int,
-    ) -> Evidence:
+    ) -> tuple[Evidence, Workings]:
         """A first pass over all functions picks a shortlist, and only that is measured in full."""
         prober = self.wording.prober()
         probes = [prober.probes(text) for text in texts]
         bm25 = np.array([self.wording.scores(own) for own in probes])
-        context = np.zeros((len(CONTEXT), len(texts)), np.float32)
-        first_pass, closeness = _BM25_PER_SPREAD * bm25, None
+        first_pass, eligible, closeness = _BM25_IN_SPREADS * bm25, bm25.max(axis=0) > 0, None
         if vectors is not None and self.yardstick:
-            background = self.yardstick.background(vectors) / self.yardstick.spread
-            level = background.mean(axis=1)
             closeness = self._closeness(vectors)
-            first_pass += np.maximum(closeness.views, closeness.blend) / self.yardstick.spread
-            context[:4] = (
-                background[:, 0] - level,
-                background[:, :5].mean(1) - level,
-                background[:, :20].mean(1) - level,
-                background.std(1),
-            )
-            context[6] = level
-        # With no vector, only a word can find a function.
-        eligible = bm25.any(axis=0) | (self.embedded.ready if closeness else False)
-        candidates = self._shortlist(
-            first_pass, eligible if allowed is None else eligible & allowed, named, count
-        )
+            first_pass += self._with_examples(closeness, self.yardstick.spread)
+            eligible |= self.embedded.ready  # With no vector, only a word can find a function.
+        if allowed is not None:
+            eligible &= allowed
+        candidates = self._shortlist(first_pass, eligible, named, count)
 
         distinct = list({probe.word: probe for own in reversed(probes) for probe in own}.values())
-        rows = {probe.word: row for row, probe in enumerate(distinct)}
-        weights = np.array([probe.weight for probe in distinct], np.float32)
+        rows_of = {probe.word: row for row, probe in enumerate(distinct)}
+        rows = [[rows_of[probe.word] for probe in own] for own in probes]
         overlap = self.wording.overlap(distinct, candidates)
         signals = np.zeros((len(SIGNALS), len(texts), len(candidates)), np.float32)
         signals[0] = bm25[:, candidates]
-        signals[1:5] = self.wording.coverage(
-            overlap, [[rows[p.word] for p in own] for own in probes], weights
-        )
-        if closeness and self.yardstick:
-            views, blend, nearest = (each[:, candidates] / self.yardstick.spread for each in closeness)
-            signals[5:8] = views - level[:, None], blend - views, np.maximum(nearest - blend, 0)
-        signals[8] = 1 - 2 / (self.example_counts[candidates] + 2)
-        context[4] = np.log1p([len(own) for own in probes])
-        context[5] = [sum(not probe.matches for probe in own) / (len(own) or 1) for own in probes]
-        context[7] = np.log(1 + (len(eligible) if allowed is None else allowed.sum()))
-        return Evidence(texts, vectors, candidates, signals, context, first_pass[0], distinct, overlap)
+        signals[1:MEANING] = self.wording.coverage(overlap, rows)
+        signals[-1] = self.has_examples[candidates]
+
+        says_nothing = [all(probe.word in FILLER or probe.word.isdigit() for probe in own) for own in probes]
+        size = len(eligible) if allowed is None else np.count_nonzero(allowed)
+        context = np.zeros((len(CONTEXT), len(texts)), np.float32)
+        context[:2] = [math.log1p(min(len(own), _LONG_GOAL_WORDS)) for own in probes], says_nothing
+        context[2] = math.log1p(min(size, _LARGE_CATALOG))
+        if closeness and vectors is not None and self.yardstick and len(candidates):
+            background = self.yardstick.background(vectors) / self.yardstick.spread
+            level = background.mean(axis=1, keepdims=True)
+            views, blend, nearest = (
+                np.array([each[:, candidates] for each in closeness]) / self.yardstick.spread - level
+            )
+            lead = blend - views - _EXAMPLES_HANDICAP * signals[-1]
+            signals[MEANING:-1] = views, blend - views, np.maximum(lead, 0), np.maximum(nearest - blend, 0)
+            background -= level
+            catalog = np.sort(np.maximum(views, nearest - _EXAMPLES_HANDICAP * signals[-1]))
+            near = _top_mean(background, _NEAR_BACKGROUND), _top_mean(catalog, min(size, SHORTLIST) // 4 or 1)
+            context[3:] = background[:, -1], *near
+
+        all_found = [
+            not nothing and bool((overlap.found[own] >= _FOUND_FROM).all(axis=0).any())
+            for own, nothing in zip(rows, says_nothing, strict=True)
+        ]
+        evidence = Evidence(texts, candidates, signals, context, all_found)
+        return evidence, Workings(vectors, first_pass[0], distinct, overlap)
 
     def _closeness(self, vectors: Floats) -> Closeness:
         """A function that is not embedded yet stands level with a good one that is, so its words decide."""
@@ -114,13 +127,28 @@ class Gatherer:
                 each[:, ~ready] = stand_in
         return closeness
 
+    def _with_examples(self, closeness: Closeness, spread: float) -> Floats:
+        views = closeness.views / spread
+        if closeness.blend is not closeness.views:
+            by_examples = np.maximum(closeness.blend, closeness.nearest) / spread
+            np.maximum(views, by_examples - _EXAMPLES_HANDICAP * self.has_examples, out=views)
+        return views
+
     def _shortlist(self, first_pass: Floats, eligible: Mask, named: Sequence[int], count: int) -> Ints:
         positions = eligible.nonzero()[0]
         if len(positions) > count:
             order = self.path_order
             if len(positions) < len(eligible):
                 first_pass, order = first_pass[:, positions], order[positions]
-            counts = [count] + [_FOR_EACH_CLAUSE] * (len(first_pass) - 1)
-            positions = positions[np.concatenate([best(*pair, order) for pair in zip(first_pass, counts)])]
+            tops = [
+                best(own, _FOR_EACH_CLAUSE if text else count, order) for text, own in enumerate(first_pass)
+            ]
+            positions = positions[np.concatenate(tops)]
         chosen = np.array(list({*positions.tolist(), *named[:count]}), np.intp)
         return chosen.take(self.path_order[chosen].argsort())
+
+
+def _top_mean(ascending: Floats, count: int) -> Floats:
+    top = ascending[:, -count:]
+    means: Floats = top.sum(axis=1) / top.shape[1]
+    return means

@@ -1,7 +1,7 @@
 """The searchable form of a catalog."""
 
 from collections.abc import Sequence
-from itertools import accumulate, chain, zip_longest
+from itertools import accumulate, chain
 from typing import Self
 
 import numpy as np
@@ -9,8 +9,8 @@ import numpy as np
 from toolsearch.definitions.entries import Function
 from toolsearch.search.arrays import Ints, Mask, best
 from toolsearch.search.embedded import Embedded, Vectors
-from toolsearch.search.encoders.base import Encoder
-from toolsearch.search.evidence import SHORTLIST, Evidence, Gatherer
+from toolsearch.search.encoders.base import Encoder, Floats
+from toolsearch.search.evidence import SHORTLIST, Evidence, Gatherer, Workings
 from toolsearch.search.goal_vectors import GoalVectors
 from toolsearch.search.named import Mention, Names, Reading
 from toolsearch.search.needs import MAX_CLAUSES
@@ -23,7 +23,7 @@ from toolsearch.search.ranking import (
     automatic_cut,
     standings_of,
 )
-from toolsearch.search.reasons import reasons_for
+from toolsearch.search.reasons import reason_of, reasons_for
 from toolsearch.search.text import spaced
 from toolsearch.search.views import Fields, texts_of
 from toolsearch.search.weights import Weights, weights_for
@@ -65,8 +65,8 @@ class Index:
         texts = {position: texts_of(functions[position], own) for position, own in fields.items() if encoder}
         dimensions = encoder.dimensions if encoder else 0
         embedded = Embedded(dimensions, texts, vectors, sources, before.embedded if before else None)
-        example_counts = np.array([len(function.examples) for function in functions], np.intp)
-        self._gatherer: Gatherer = Gatherer(wording, embedded, yardstick, example_counts, path_order)
+        counts = np.array([len(function.examples) for function in functions], np.float32)
+        self._gatherer: Gatherer = Gatherer(wording, embedded, yardstick, counts / (counts + 2), path_order)
         self._goal_vectors: GoalVectors | None = None
         self.nbytes = wording.nbytes + embedded.nbytes + self._names.nbytes + 17 * len(functions)
         if encoder:
@@ -79,12 +79,11 @@ class Index:
         """Named functions, then the best for each need, then the rest, down to the cut or to `min_score`."""
         readings = [self._names.read(goal, allowed) for goal in goals]
         to_rank = [reading for reading in readings if reading.asks_more or min_score == 0]
-        verdicts = [
-            Verdict.of(evidence, self._weights(evidence, allowed))
-            for evidence in self.gather(to_rank, allowed, max(limit, SHORTLIST))
+        judged = [
+            (Verdict.of(evidence, self._weights(evidence, workings)), workings)
+            for evidence, workings in self.gather(to_rank, allowed, max(limit, SHORTLIST))
         ]
-        if min_score is None:
-            verdicts = [verdict for verdict in verdicts if verdict.fits]
+        verdicts = [verdict for verdict, _ in judged if verdict.fits or min_score is not None]
         standings = standings_of(verdicts, self._gatherer.path_order)
         named = self._in_turns([mention for reading in readings for mention in reading.mentions], standings)
         standings = {position: standing for position, standing in standings.items() if position not in named}
@@ -97,22 +96,22 @@ class Index:
         scores |= dict.fromkeys(named, 1.0)
 
         def reasons(position: int) -> list[Reason]:
-            found = (
-                [Reason("named", f'The goal names it as "{named[position]}".')] if position in named else []
-            )
-            for verdict in sorted(verdicts, key=lambda verdict: -verdict.share_of(position))[:1]:
-                found += reasons_for(self.functions[position], position, verdict, self._gatherer)
+            found = [reason_of(named[position])] if position in named else []
+            for verdict, workings in sorted(judged, key=lambda own: -own[0].share_of(position))[:1]:
+                found += reasons_for(self.functions[position], position, verdict, workings, self._gatherer)
             return found
 
         positions = np.array(order, np.intp)
         if min_score == 0 and verdicts:
-            positions = np.concatenate([positions, self._rest(positions, verdicts, allowed)])
+            positions = np.concatenate(
+                [positions, self._rest(positions, [own.first_pass for _, own in judged], allowed)]
+            )
         weak = len(positions) > 0 and scores.get(int(positions[0]), 0) < WEAK_BELOW
         return Ranking(positions, len(named), weak, lambda position: scores.get(position, 0.0), reasons)
 
     def gather(
         self, readings: Sequence[Reading], allowed: Mask | None, count: int = SHORTLIST
-    ) -> list[Evidence]:
+    ) -> list[tuple[Evidence, Workings]]:
         """The evidence on each goal, with one call to the encoder for them all."""
         texts = [reading.texts(MAX_CLAUSES // len(readings)) for reading in readings]
         ready = self._gatherer.embedded.ready
@@ -133,32 +132,34 @@ class Index:
             for own, keys, reading in zip(texts, inputs, readings, strict=True)
         ]
 
-    def _weights(self, evidence: Evidence, allowed: Mask | None) -> Weights:
-        if not self.encoder or evidence.vectors is None:
+    def _weights(self, evidence: Evidence, workings: Workings) -> Weights:
+        if not self.encoder or workings.vectors is None:
             return weights_for("none")
         weights, ready = weights_for(self.encoder.name), self._gatherer.embedded.ready
         if ready[evidence.candidates].all():
             return weights
         return weights.never_empty()  # What fits may be among those whose meaning is not known yet.
 
-    def _in_turns(self, mentions: Sequence[Mention], standings: dict[int, Standing]) -> dict[int, str]:
+    def _in_turns(self, mentions: Sequence[Mention], standings: dict[int, Standing]) -> dict[int, Mention]:
         """The named functions: the best for each name, before any second function of the same name."""
-        places = {position: place for place, position in enumerate(standings)}
-        queues = [
-            [
-                (p, written)
-                for p in sorted(own, key=lambda p: (places.get(p, len(places)), self.functions[p].path))
-            ]
-            for written, own in mentions
-        ]
-        return dict(filter(None, chain.from_iterable(zip_longest(*queues))))
+        places = {position: place for place, position in enumerate(standings)} if mentions else {}
 
-    def _rest(self, taken: Ints, verdicts: Sequence[Verdict], allowed: Mask | None) -> Ints:
+        def place_of(position: int) -> tuple[int, str]:
+            return places.get(position, len(places)), self.functions[position].path
+
+        turns = [
+            (turn, position, mention)
+            for mention in mentions
+            for turn, position in enumerate(sorted(mention.positions, key=place_of))
+        ]
+        return {position: mention for _, position, mention in sorted(turns, key=lambda own: own[0])}
+
+    def _rest(self, taken: Ints, first_passes: Sequence[Floats], allowed: Mask | None) -> Ints:
         """What no shortlist held, by the first pass."""
         left = np.ones(len(self.functions), bool) if allowed is None else allowed.copy()
         left[taken] = False
         positions = left.nonzero()[0]
-        first_pass = np.max([verdict.evidence.first_pass[positions] for verdict in verdicts], axis=0)
+        first_pass = np.max([own[positions] for own in first_passes], axis=0)
         return positions.take(best(first_pass, len(positions), self._gatherer.path_order[positions]))
 
 

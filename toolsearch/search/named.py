@@ -1,4 +1,4 @@
-"""Finds the functions that a goal calls by name."""
+"""Finds the functions that a goal calls by name, or that have it as an example."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,6 +18,7 @@ _MAX_PARTS = 4  # Of one path: namespaces and names may hold `__` themselves.
 class Mention(NamedTuple):
     written: str
     positions: list[int]  # Several when namespaces share the name.
+    is_example: bool = False  # The whole goal is one of their examples.
 
 
 class Reading(NamedTuple):
@@ -33,7 +34,7 @@ class Reading(NamedTuple):
     def texts(self, most_clauses: int) -> list[str]:
         """The goal, and then each part of it that may be a need of its own."""
         clauses = clauses_of(self.goal, most_clauses)
-        return [self.goal, *(clauses or ([self.rest] if self.mentions and self.asks_more else []))]
+        return [self.goal, *(clauses or ([self.rest] if self.rest != self.goal and self.asks_more else []))]
 
 
 class Names:
@@ -41,11 +42,15 @@ class Names:
         self._functions = functions
         self._by_name: dict[str, list[int]] = {}
         self._by_path: dict[str, list[int]] = {}
+        self._by_example: dict[str, list[int]] = {}
         for position, function in enumerate(functions):
+            for example in function.examples:
+                self._by_example.setdefault(_example_key(example), []).append(position)
             self._by_name.setdefault(_key(function.name), []).append(position)
             if function.namespace:
                 self._by_path.setdefault(_key(function.path), []).append(position)
-        self.nbytes = 220 * (len(self._by_name) + len(self._by_path))
+        self.nbytes = 220 * (len(self._by_name) + len(self._by_path) + len(self._by_example))
+        self.nbytes += sum(map(len, self._by_example))
 
     def read(self, goal: str, allowed: Mask | None) -> Reading:
         mentions: dict[str, list[Mention]] = {}
@@ -57,7 +62,12 @@ class Names:
 
         rest = _IDENTIFIER.sub(take, goal)
         found = [mention for own in mentions.values() for mention in own]
-        return Reading(goal, found, rest, asks_more=not found or not NAMING.issuperset(words_of(rest)))
+        asks_more = not found or not NAMING.issuperset(words_of(rest))
+        if taught := [
+            p for p in self._by_example.get(_example_key(goal), ()) if allowed is None or allowed[p]
+        ]:
+            found.append(Mention(goal, taught, is_example=True))
+        return Reading(goal, found, rest, asks_more)
 
     def _mentions(self, identifier: str, allowed: Mask | None) -> Iterator[Mention]:
         """The longest runs of parts that name something, as in `mcp__git__log` or `get_tag/list_tags`."""
@@ -85,3 +95,7 @@ class Names:
 
 def _key(name: str) -> str:
     return name.lower().replace("_", "").replace("-", "").replace(".", "")
+
+
+def _example_key(goal: str) -> str:
+    return " ".join(goal.casefold().split()).rstrip(".?!")

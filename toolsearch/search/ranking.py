@@ -12,11 +12,10 @@ from toolsearch.search.weights import Weights
 
 WEAK_BELOW = 0.5
 
-OWN_WORDS = 0.6  # A clause is ranked by this much of its own evidence; the rest is the whole goal's.
-CLAUSE_SHARE = 0.6
-MIN_SHARE = 0.02  # The automatic cut.
-NEED_FROM = -1.0
-SCORE_SLOPE = 0.5
+_OWN_WORDS = 0.6  # A clause is ranked by this much of its own evidence; the rest is the whole goal's.
+_CLAUSE_SHARE = 0.6
+_MIN_SHARE = 0.018  # The automatic cut.
+_SCORE_SLOPE = 0.5  # A runner-up's score falls by this much of the log odds by which it is behind.
 
 
 class Reason(NamedTuple):
@@ -60,11 +59,12 @@ class Verdict:
         logits = logits_of(evidence, weights)
         winners = logits.argmax(axis=1)  # Candidates are in path order, so the first of equals wins.
         fit = (fit_features(evidence, winners) * weights.fit).sum(axis=1) + weights.bias
+        fit = np.where(evidence.all_found, np.maximum(fit, 0), fit)
         behind = logits - logits.max(axis=1, keepdims=True)
-        scores = sigmoid((fit[:, None] + SCORE_SLOPE * behind).max(axis=0))
+        scores = sigmoid((fit[:, None] + _SCORE_SLOPE * behind).max(axis=0))
         each = softmax(logits)
-        shares = each[0] + CLAUSE_SHARE * each[1:].max(axis=0, initial=0)
-        needs = [text for text in range(1, len(fit)) if fit[text] >= NEED_FROM]
+        shares = each[0] + _CLAUSE_SHARE * each[1:].max(axis=0, initial=0)
+        needs = [text for text in range(1, len(fit)) if fit[text] >= weights.empty_below]
         best_for = {int(shares.argmax()): 0} | {int(winners[text]): text for text in reversed(needs)}
         most = float(fit.max())
         return cls(evidence, shares.tolist(), scores.tolist(), best_for, most, most >= weights.empty_below)
@@ -75,13 +75,20 @@ class Verdict:
 
 def logits_of(evidence: Evidence, weights: Weights) -> np.ndarray:
     """(texts, candidates). Rounded, so that the order of a sum does not part equal functions."""
-    own = (evidence.signals * weights.signals[:, None, None]).sum(axis=0)
-    logits: np.ndarray = (OWN_WORDS * own + (1 - OWN_WORDS) * own[0]).round(4)
+    own = (evidence.signals * (weights.signals + taught_share(evidence) * weights.taught)[:, None, None]).sum(
+        axis=0
+    )
+    logits: np.ndarray = (_OWN_WORDS * own + (1 - _OWN_WORDS) * own[0]).round(4)
     return logits
 
 
+def taught_share(evidence: Evidence) -> float:
+    """Examples can count for more when a function's rivals have them too."""
+    return float(evidence.signals[-1, 0].sum()) / len(evidence.candidates)
+
+
 def fit_features(evidence: Evidence, winners: Ints) -> np.ndarray:
-    """(texts, SIGNALS + CONTEXT)"""
+    """(texts, FIT_FEATURES)"""
     return np.concatenate([evidence.signals[:, np.arange(len(winners)), winners], evidence.context]).T
 
 
@@ -101,4 +108,4 @@ def standings_of(verdicts: Sequence[Verdict], path_order: Ints) -> dict[int, Sta
 
 def automatic_cut(standings: dict[int, Standing], limit: int) -> list[int]:
     """Few when one function has nearly all of the chance, and up to `limit` when many share it."""
-    return [p for p, own in standings.items() if not own.follows or -own.doubt >= MIN_SHARE][:limit]
+    return [p for p, own in standings.items() if not own.follows or -own.doubt >= _MIN_SHARE][:limit]

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from toolsearch.definitions.entries import Function
-from toolsearch.search.evidence import SIGNALS, Evidence, Gatherer
+from toolsearch.search.evidence import MEANING, Gatherer, Workings
+from toolsearch.search.named import Mention
 from toolsearch.search.ranking import Reason, Verdict
 from toolsearch.search.text import stem, words_of
 
@@ -18,29 +19,37 @@ _MAX_WORDS = 8
 _MAX_QUOTE_CHARS = 120
 
 
-def reasons_for(function: Function, position: int, verdict: Verdict, gatherer: Gatherer) -> Iterator[Reason]:
+def reason_of(mention: Mention) -> Reason:
+    if mention.is_example:
+        return Reason("example", "The goal is one of its examples.")
+    return Reason("named", f"The goal names it as {_quote(mention.written)}.")
+
+
+def reasons_for(
+    function: Function, position: int, verdict: Verdict, workings: Workings, gatherer: Gatherer
+) -> Iterator[Reason]:
     evidence = verdict.evidence
     for candidate in (evidence.candidates == position).nonzero()[0].tolist():
         text = verdict.best_for.get(candidate, 0)
         if text:
             yield Reason("need", f"The best function for {_quote(evidence.texts[text])}.")
-        yield from _word_reasons(candidate, evidence, gatherer)
-        if example := _best_example(function, position, text, evidence, gatherer):
+        yield from _word_reasons(candidate, workings, gatherer)
+        if example := _best_example(function, position, text, workings, gatherer):
             yield Reason("example", f"Its example {_quote(example)} is like the goal.")
-        if evidence.vectors is not None and gatherer.embedded.ready[position]:
-            meaning = evidence.signals[SIGNALS.index("meaning"), :, candidate].max()
+        if workings.vectors is not None and gatherer.embedded.ready[position]:
+            meaning = evidence.signals[MEANING, :, candidate].max()
             how = next(words for least, words in _CLOSENESS if meaning >= least)
             yield Reason("meaning", f"{how} to the goal in meaning.")
 
 
-def _word_reasons(candidate: int, evidence: Evidence, gatherer: Gatherer) -> Iterator[Reason]:
-    overlap, bags = evidence.overlap, gatherer.wording.bags
+def _word_reasons(candidate: int, workings: Workings, gatherer: Gatherer) -> Iterator[Reason]:
+    overlap, bags = workings.overlap, gatherer.wording.bags
     own = slice(overlap.bounds[candidate], overlap.bounds[candidate + 1])
     entries, likeness = overlap.entries[own], overlap.likeness[:, own]
     exact: dict[int, list[str]] = {}
     alike: list[str] = []
-    for row in np.argsort([-probe.weight for probe in evidence.probes], kind="stable"):
-        written, most = evidence.probes[row].word, likeness[row].max()
+    for row in np.argsort([-probe.weight for probe in workings.probes], kind="stable"):
+        written, most = workings.probes[row].word, likeness[row].max()
         if most >= _ALIKE_FROM:
             fields = (bags.counts[entries[likeness[row] == most]] > 0).argmax(axis=1)
             word = bags.vocabulary[bags.words[entries[likeness[row] == most][fields.argmin()]]]
@@ -54,15 +63,15 @@ def _word_reasons(candidate: int, evidence: Evidence, gatherer: Gatherer) -> Ite
 
 
 def _best_example(
-    function: Function, position: int, text: int, evidence: Evidence, gatherer: Gatherer
+    function: Function, position: int, text: int, workings: Workings, gatherer: Gatherer
 ) -> str | None:
     """The closest example, if it is closer than the function's own text; with no vectors, by shared words."""
-    if evidence.vectors is not None:
-        cosines = gatherer.embedded.example_cosines(evidence.vectors[text], position)
+    if workings.vectors is not None:
+        cosines = gatherer.embedded.example_cosines(workings.vectors[text], position)
         if len(cosines):
-            own = gatherer.embedded.view_cosine(evidence.vectors[text], position)
+            own = gatherer.embedded.view_cosine(workings.vectors[text], position)
             return function.examples[cosines.argmax()] if cosines.max() > own else None
-    wanted = {stem(probe.word) for probe in evidence.probes}
+    wanted = {stem(probe.word) for probe in workings.probes}
     shared = [len(wanted.intersection(map(stem, words_of(example)))) for example in function.examples]
     return function.examples[shared.index(max(shared))] if any(shared) else None
 

@@ -11,21 +11,24 @@ from numpy.typing import NDArray
 from toolsearch.definitions.jsontext import Json
 from toolsearch.search.evidence import CONTEXT, SIGNALS
 
+FIT_FEATURES = SIGNALS + CONTEXT  # The signals are those of the best function.
+NAMES = {"signals": SIGNALS, "taught": SIGNALS, "fit": FIT_FEATURES}
+
 _UNFITTED_MARGIN = 1.5  # In log odds: a model that nothing was fitted for answers in more cases of doubt.
 
 
 @dataclass(frozen=True, slots=True)
 class Weights:
     signals: NDArray[np.float64]  # Over SIGNALS. The sum is a function's log odds against the others.
-    fit: NDArray[np.float64]  # Over the best function's SIGNALS, then CONTEXT: the log odds that one fits.
+    taught: NDArray[np.float64]  # Added to those, as far as the shortlist's functions have examples.
+    fit: NDArray[np.float64]  # Over FIT_FEATURES: the log odds that any function fits.
     bias: float
     empty_below: float  # Log odds.
 
     @classmethod
     def of(cls, stated: Json) -> Self:
-        signals = np.array([stated["signals"].get(name, 0.0) for name in SIGNALS])
-        fit = np.array([stated["fit"].get(name, 0.0) for name in SIGNALS + CONTEXT])
-        return cls(signals, fit, stated["bias"], stated["empty_below"])
+        vectors = (np.array([stated[key].get(name, 0.0) for name in names]) for key, names in NAMES.items())
+        return cls(next(vectors), next(vectors), next(vectors), stated["bias"], stated["empty_below"])
 
     def never_empty(self) -> Self:
         return replace(self, empty_below=-np.inf)

@@ -18,6 +18,7 @@ from toolsearch.search.yardstick import WORD_SCALE, Yardstick
 
 # How much a match counts, by the best field that has the word. In the order of `Fields`.
 _REACH = np.array((1, 1, 0.5, 0.85, 0.6, 0.4), np.float32)
+_RARITY = 1.5  # A function's word matters by this power of its IDF.
 _COVERED = [Fields._fields.index(name) for name in ("name", "description", "arguments")]
 # A set of fields is one byte, so both are tables over its values.
 _HAS_FIELD = np.unpackbits(np.arange(2**FIELDS, dtype=np.uint8)[:, None], 1, FIELDS, "little")
@@ -28,6 +29,7 @@ _COVERED_OF = _HAS_FIELD[:, _COVERED].T.astype(np.float32)
 class Overlap(NamedTuple):
     """Of some probes with some functions. Function `f` owns the entries `bounds[f]:bounds[f + 1]`."""
 
+    weights: Floats  # (probes,)
     likeness: Floats  # (probes, entries), 0 to 1
     entries: Ints  # In `Bags`.
     bounds: Ints
@@ -42,13 +44,10 @@ class Wording:
         self.bm25: Bm25 = Bm25(self.bags, previous.bm25 if previous else None)
         vocabulary = self.bags.vocabulary
         self._speller = Speller(vocabulary, self.bm25.terms)
-        self._field_sets = sum(
-            ((counts > 0).view(np.uint8) << f for f, counts in enumerate(self.bags.counts.T)),
-            np.zeros(1, np.uint8),
-        )
+        self._field_sets = np.packbits(self.bags.counts > 0, axis=1, bitorder="little").ravel()
         self._idf = self.bm25.idf[self.bm25.term_of_word]
         says_something = np.array([word not in FILLER and not word.isdigit() for word in vocabulary], bool)
-        self._importance = np.where(says_something, (self._idf / self._idf.max(initial=0)) ** 1.5, 1e-4)
+        self._importance = np.where(says_something, (self._idf / self._idf.max(initial=0)) ** _RARITY, 1e-4)
         self._yardstick = yardstick
         self._rows: NDArray[np.int8] = self._word_rows(previous)
         self.nbytes = self.bags.nbytes + self.bm25.nbytes + self._field_sets.nbytes + self._rows.nbytes
@@ -77,11 +76,11 @@ class Wording:
         )
         found *= _REACH_OF.take(self._field_sets[entries])
         best = np.maximum.reduceat(found, bounds[:-1], axis=1)
-        return Overlap(likeness.take(word_of_entry, 1), entries, bounds, best)
+        return Overlap(weights, likeness.take(word_of_entry, 1), entries, bounds, best)
 
-    def coverage(self, overlap: Overlap, texts: Sequence[Sequence[int]], weights: Floats) -> Floats:
+    def coverage(self, overlap: Overlap, texts: Sequence[Sequence[int]]) -> Floats:
         """(4, texts, functions): how much of each text a function has, and how much of the function's name,
-        description and arguments the text has. A text is the rows of its probes, which have `weights`."""
+        description and arguments the text has. A text is the rows of its probes."""
         starts = overlap.bounds[:-1]
         importance = _COVERED_OF.take(self._field_sets[overlap.entries], 1)
         importance *= self._importance[self.bags.words[overlap.entries]]
@@ -89,7 +88,7 @@ class Wording:
         covered = np.zeros((1 + len(_COVERED), len(texts), len(starts)), np.float32)
         for text, rows in enumerate(texts):
             if rows:
-                own = weights[rows]
+                own = overlap.weights[rows]
                 covered[0, text] = (overlap.found[rows] * (own / np.sqrt(own @ own))[:, None]).sum(axis=0)
                 matched = overlap.likeness[rows].max(axis=0) * importance
                 covered[1:, text] = np.add.reduceat(matched, starts, axis=1) / totals

@@ -6,7 +6,6 @@ to one of those than to anything in a catalog is probably meant for another cata
 
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
 from importlib.resources import files
 
 import numpy as np
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 from toolsearch.search.arrays import cosines, lengths, on_grid
 from toolsearch.search.encoders.base import Encoder, Floats
 from toolsearch.search.lexicon import FILLER
-from toolsearch.search.text import is_unspaced, words_of
+from toolsearch.search.text import words_of
 from toolsearch.search.vector_cache import cached_vectors
 
 WORD_SCALE = 256  # A word's unit vector is stored in bytes, at this length.
@@ -23,6 +22,7 @@ WORD_SCALE = 256  # A word's unit vector is stored in bytes, at this length.
 _BATCH = 2000
 _MULTILINGUAL = ("default",)
 _lock = threading.Lock()
+_yardsticks: dict[str, "Yardstick"] = {}
 
 
 class Yardstick:
@@ -36,8 +36,8 @@ class Yardstick:
         self._mean_word = encoder.word_vectors(sorted(set(words_of(" ".join(texts))) - FILLER)).mean(axis=0)
 
     def background(self, goals: Floats) -> Floats:
-        """(goals, descriptions): each goal's cosines, highest first."""
-        return np.sort(cosines(goals, self._rows))[:, ::-1]
+        """(goals, descriptions): each goal's cosines, highest last."""
+        return np.sort(cosines(goals, self._rows))
 
     def word_rows(self, words: Sequence[str]) -> NDArray[np.int8]:
         """Zeros for what can only match exactly: numbers, filler, and scripts that the model cannot read."""
@@ -53,12 +53,12 @@ class Yardstick:
     def _can_read(self, word: str) -> bool:
         if word.isascii():
             return word.isalpha() and word not in FILLER
-        return self._encoder.name in _MULTILINGUAL and (is_unspaced(word) or True)
+        return self._encoder.name in _MULTILINGUAL
 
 
 def yardstick_of(encoder: Encoder) -> Yardstick:
+    """One for each model. It holds nothing of any catalog."""
     with _lock:
-        return _yardstick_of(encoder)
-
-
-_yardstick_of = lru_cache(4)(Yardstick)
+        if encoder.id not in _yardsticks:
+            _yardsticks[encoder.id] = Yardstick(encoder)
+        return _yardsticks[encoder.id]

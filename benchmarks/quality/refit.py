@@ -1,0 +1,85 @@
+"""Refits a model's weights, and scores each set with weights that never saw it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from benchmarks.quality.cases import Case, cases_of, example_cases, small_catalog_cases, terse_cases
+from benchmarks.quality.fitting import fit_chance, fit_ranking, fit_threshold, outcome_of
+from benchmarks.quality.sets import ENGLISH, Set, family_of
+from toolsearch.definitions.jsontext import Json
+from toolsearch.search import weights as shipped
+from toolsearch.search.encoders import Encoder
+from toolsearch.search.evaluation import summary_of
+from toolsearch.search.evidence import CONTEXT, SIGNALS
+from toolsearch.search.weights import NAMES, Weights
+
+RANKING = ("bm25", "goal_covered", "name_covered", "arguments_covered", "meaning")
+WORDS_RANKING = ("bm25", "goal_covered", "name_covered", "description_covered", "arguments_covered")
+EXAMPLES = ("examples_lead", "nearest_example")
+CHANCE = ("goal_covered", "name_covered", "meaning", *CONTEXT)
+TERSE_CATALOG = "livemcpbench_steps"
+
+_ZERO = Weights.of({key: {} for key in NAMES} | {"bias": 0, "empty_below": -1e9})
+
+
+@dataclass(frozen=True)
+class Material:
+    ranking: Sequence[str]
+    whole: dict[str, list[Case]]  # By set.
+    small: dict[str, list[Case]]
+    examples: list[list[Case]]
+    terse: list[Case]
+
+    @classmethod
+    def of(cls, sets: Sequence[Set], encoder: Encoder | None) -> Self:
+        return cls(
+            RANKING if encoder else WORDS_RANKING,
+            {own.name: cases_of(own.functions, own.goals, encoder) for own in sets},
+            {own.name: list(small_catalog_cases(own, encoder)) for own in sets if own.name in ENGLISH},
+            [
+                cases
+                for own in sets
+                if own.name.endswith("+examples")
+                for cases in example_cases(own, encoder)
+            ],
+            [case for own in sets if own.name == TERSE_CATALOG for case in terse_cases(own, encoder)],
+        )
+
+    def fit_ranking(self, left_out: str | None, signals: Sequence[str]) -> Weights:
+        return fit_ranking(
+            [self.whole[name] for name in self.small if family_of(name) != left_out], _ZERO, signals
+        )
+
+    def fit(self, left_out: str | None = None) -> Weights:
+        """Only one family has examples, so the weights of examples are never scored on another."""
+        weights = self.fit_ranking(left_out, self.ranking)
+        weights = fit_ranking(self.examples, weights, EXAMPLES, taught=set(SIGNALS) - set(EXAMPLES))
+        small = [case for name, cases in self.small.items() if family_of(name) != left_out for case in cases]
+        weights = fit_chance([small, self.terse], weights, CHANCE)
+        whole = [cases for name, cases in self.whole.items() if family_of(name) != left_out]
+        return fit_threshold([*whole, small, self.terse], weights)
+
+    def left_out_scores(self) -> dict[str, Json]:
+        fitted = {family: self.fit(family) for family in dict.fromkeys(map(family_of, self.whole))}
+        return {name: self.score(name, fitted[family_of(name)]) for name in self.whole}
+
+    def scores_without(self, signal: str) -> dict[str, Json]:
+        """Of the ranking alone, left out."""
+        signals = [name for name in self.ranking if name != signal]
+        return {name: self.score(name, self.fit_ranking(family_of(name), signals)) for name in self.small}
+
+    def score(self, name: str, weights: Weights) -> Json:
+        return summary_of([outcome_of(case, weights) for case in self.whole[name]])
+
+
+def save(model: str, weights: Weights) -> None:
+    file = Path(shipped.__file__).with_suffix(".json")
+    stated: Json = {
+        key: {name: value for name, value in zip(names, getattr(weights, key).tolist(), strict=True) if value}
+        for key, names in NAMES.items()
+    }
+    stated |= {"bias": weights.bias, "empty_below": weights.empty_below}
+    file.write_text(json.dumps(json.loads(file.read_text()) | {model: stated}, indent=2) + "\n")
