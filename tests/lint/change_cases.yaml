@@ -53,3 +53,18 @@ behind a keyword that is only compared:
   - {type: object, patternProperties: {"^x": {$ref: "#/properties/a/$defs/V"}}, $defs: {V: {enum: [1, 2]}}}
   - {type: object, patternProperties: {"^x": {$ref: "#/properties/a/$defs/V"}}, $defs: {V: {enum: [1]}}}
   - "!Argument `a` is narrowed by a new or changed `patternProperties`."
+no longer nullable: [{type: string, nullable: true}, {type: string}, "!Argument `a` no longer accepts the type `null`."]
+a map's key gets its own type:
+  - {additionalProperties: {type: string}}
+  - {additionalProperties: {type: string}, properties: {x: {type: string, maxLength: 3}}}
+  - "!Argument `a.x` is narrowed by a new or changed `maxLength`."
+  - "Argument `a.x` was added, and is optional."
+a new field needs an old one:
+  - {properties: {x: {}}}
+  - {properties: {x: {}, y: {}}, dependentRequired: {y: [x]}}
+  - "Argument `a.y` was added, and is optional."
+an old field needs another:
+  - {properties: {x: {}, y: {}}}
+  - {properties: {x: {}, y: {}}, dependentRequired: {y: [x]}}
+  - "!Argument `a` is narrowed by a new or changed `dependentRequired`."
+an older draft's dependencies: [{}, {dependencies: {y: [x]}}, "!Argument `a` is narrowed by a new or changed `dependencies`."]

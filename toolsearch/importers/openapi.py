@@ -54,6 +54,9 @@ def translate_openapi(translated: Translated) -> None:
     if reader.credentials:
         names = ", ".join(sorted(reader.credentials))
         translated.notes.append(f"Credentials are no arguments; the application supplies them: {names}.")
+    if reader.managed_headers:
+        names = ", ".join(sorted(reader.managed_headers))
+        translated.notes.append(f"Left out headers that the HTTP client sets: {names}.")
 
 
 def _prose(heading: Any, text: Any) -> str:
@@ -77,6 +80,7 @@ class _Reader:
         self.limits = limits_from_environment()
         self.schemas = Schemas(self.document, self.limits.max_function_bytes)
         self.credentials: set[str] = set()
+        self.managed_headers: set[str] = set()
         schemes = mapping(self.document.get("components")).get("securitySchemes")
         declared = mapping(schemes or self.document.get("securityDefinitions")).values()
         self.api_keys = {
@@ -110,9 +114,10 @@ class _Reader:
         if body:
             source |= {"content_type": body.media_type} | ({"body_required": True} if body.required else {})
         secret = [argument for argument in found if self._is_credential(argument)]
-        named = _named(
-            [a for a in found if a not in secret and not (a.place == "header" and is_managed_header(a.name))]
-        )
+        found = [argument for argument in found if argument not in secret]
+        managed = [each for each in found if each.place == "header" and is_managed_header(each.name)]
+        self.managed_headers.update(argument.name for argument in managed)
+        named = _named([argument for argument in found if argument not in managed])
         source["arguments"] = {
             name: {"in": argument.place}
             | ({"name": argument.name} if name != argument.name else {})

@@ -9,7 +9,7 @@ from toolsearch.definitions.schema import children, properties_of, types_of
 from toolsearch.importers.schema_editing import mapping
 
 _CREDENTIAL = re.compile(
-    r"x?((\w*api|access|app|application|\w*consumer|secret|\w*subscription)key|(\w*api|\w*access|\w*auth|bearer|bot"
+    r"x?((\w*api|access|\w*consumer|secret|\w*subscription)key|(\w*api|\w*access|\w*auth|bearer|bot"
     r"|\w*csrf|id|private|refresh|\w*security|session|xsrf)tokens?|(api|app|client|consumer|\w*token)secret"
     r"|secretaccesskey|oauthsignature|authorization|jwt)"
 )
@@ -33,7 +33,7 @@ def is_credential(name: str, place: str, schema: Any) -> bool:
         return True
     if place == "header":
         return bool(_HEADER_CREDENTIAL.fullmatch(name)) and not _PAGING.search(name)
-    if name == "token" and place == "query" and not _PAGING.search(description):
+    if name in ("token", "appkey", "applicationkey") and place == "query" and not _PAGING.search(description):
         return True
     return name in ("token", "key", "secret", "auth") and bool(_AUTHENTICATING.search(description))
 

@@ -90,9 +90,6 @@ def _add(translated: Translated, entry: Any, pointer: str, among_mcp: bool) -> N
     if not isinstance(entry, dict):
         translated.add(entry, {"": pointer})
         return
-    if is_built_in(entry) and _DATED_TYPE.fullmatch(entry["type"]):
-        translated.notes.append(f"Left out the built-in tool {entry['type']}.")
-        return
     kind = entry.get("type")
     if "type" not in entry and (
         _is_mcp(entry) or (among_mcp and not {"input_schema", "parameters"} & set(entry))

@@ -27,7 +27,7 @@ _OPAQUE = {
     "number": ("multipleOf",),
     "integer": ("multipleOf",),
     "array": ("uniqueItems", "contains", "minContains", "maxContains", "unevaluatedItems"),
-    "object": ("propertyNames", "patternProperties", "dependentRequired", "dependentSchemas"),
+    "object": ("propertyNames", "patternProperties", "dependencies", "dependentSchemas"),
 }
 _ALWAYS_OPAQUE = ("not", "if", "then", "else", "unevaluatedProperties")
 _BARE = {"$ref", "description", "title", "default"}
@@ -87,7 +87,9 @@ class _Alternative:
 
     @cached_property
     def types(self) -> list[str]:
-        stated = [types_of(part) for part in self.parts if "type" in part]
+        # OpenAPI 3.0's `nullable` is common in tools' schemas, and models heed it.
+        typed = [part for part in self.parts if "type" in part]
+        stated = [types_of(part) + ["null"] * (part.get("nullable") is True) for part in typed]
         return [
             t for t in _TYPES if all(t in each or (t == "integer" and "number" in each) for each in stated)
         ]
@@ -116,6 +118,12 @@ class _Alternative:
     @cached_property
     def required(self) -> dict[str, None]:
         return dict.fromkeys(name for part in self.parts for name in required_of(part))
+
+    @cached_property
+    def companions(self) -> set[tuple[str, str]]:
+        """Each property that needs another, with that one."""
+        rules = [rule for each in self.stated("dependentRequired") for rule in each.items()]
+        return {(name, other) for name, others in rules for other in others}
 
     @cached_property
     def tags(self) -> dict[str, str]:
@@ -304,19 +312,28 @@ class _Comparison:
                     f"[{index}]" if index < listed else "[]", old.item(index), new.item(index)
                 )
         elif kind == "object":
-            self.spend(len(old.properties) + len(new.required))
-            for name, parts in old.properties.items():
-                if name in new.properties:
-                    yield from self.under(f".{name}", parts, new.properties[name])
-                else:
-                    yield Loss(f".{name}", "absent")
-            yield from (Loss(f".{name}", "required") for name in new.required if name not in old.required)
-            others = old.stated("additionalProperties"), new.stated("additionalProperties")
-            unpatterned = old.stated("patternProperties") and not new.stated("patternProperties")
-            if False in others[1] and (False not in others[0] or unpatterned):
-                yield Loss("", "rule", ("additionalProperties",))
+            yield from self.within_object(old, new)
+
+    def within_object(self, old: _Alternative, new: _Alternative) -> Iterator[Loss]:
+        self.spend(len(old.properties) + len(new.properties) + len(new.required))
+        for name, parts in old.properties.items():
+            if name in new.properties:
+                yield from self.under(f".{name}", parts, new.properties[name])
             else:
-                yield from self.under(".*", *others)
+                yield Loss(f".{name}", "absent")
+        yield from (Loss(f".{name}", "required") for name in new.required if name not in old.required)
+        companions = new.companions - old.companions
+        if any(name in old.properties and other not in old.required for name, other in companions):
+            yield Loss("", "rule", ("dependentRequired",))
+        others = old.stated("additionalProperties"), new.stated("additionalProperties")
+        if any(isinstance(each, dict) and each for each in others[0]):  # A map, whose every key was in use.
+            for name in (name for name in new.properties if name not in old.properties):
+                yield from self.under(f".{name}", others[0], new.properties[name])
+        unpatterned = old.stated("patternProperties") and not new.stated("patternProperties")
+        if False in others[1] and (False not in others[0] or unpatterned):
+            yield Loss("", "rule", ("additionalProperties",))
+        else:
+            yield from self.under(".*", *others)
 
     def under(self, step: str, old: Parts, new: Parts) -> list[Loss]:
         return [loss._replace(where=step[:100] + loss.where) for loss in self.between(old, new)]
