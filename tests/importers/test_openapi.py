@@ -197,3 +197,23 @@ def test_other_files_are_read_only_when_allowed_and_only_in_the_folder(cli, save
     ):
         save("api/parts/add.json", post(reference))
         assert "unresolved-ref" in cli("import", top, "--allow-files").err
+
+
+def test_a_subtypes_fields_are_arguments_and_a_base_stays_whole(imported):
+    schemas = {"Plant": obj(kind=TEXT) | {"discriminator": {"propertyName": "kind"}}}
+    schemas["Tree"] = {"allOf": [ref("Plant"), obj(height=NUMBER)]}
+    paths = {f"/{name}": {"post": {"operationId": name, "requestBody": body(ref(name))}} for name in schemas}
+    functions = imported(openapi(paths, schemas=schemas)).values()
+    assert [list(each["parameters"]["properties"]) for each in functions] == [["body"], ["kind", "height"]]
+
+
+def test_flags_may_be_written_as_yaml_1_1_does(imported):
+    size = parameter("size", "query", NUMBER | {"nullable": "True"}, required="yes")
+    parameters, _ = only(imported(openapi({"/a": {"get": {"parameters": [size]}}})))
+    assert parameters == obj(["size"], size={"type": ["integer", "null"]})
+
+
+def test_a_malformed_parameter_is_named_as_one(cli, save):
+    path = save("garden.json", openapi({"/a": {"get": {"parameters": [parameter("size", "url")]}}}))
+    for result in (cli("import", path), cli("lint", path)):
+        assert result.code == 1 and "OpenAPI expects a parameter with a `name`" in result.out + result.err

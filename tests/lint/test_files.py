@@ -150,3 +150,8 @@ def test_a_bad_goal_is_refused_with_its_line(tmp_path, line):
     (tmp_path / "goals.jsonl").write_text('{"goal": "a", "expect": []}\n\n' + line)
     with pytest.raises(ToolsearchError, match=r"goals\.jsonl:3:"):
         read_goals(tmp_path / "goals.jsonl")
+
+
+def test_a_tab_in_yaml_is_named():
+    with pytest.raises(ToolsearchError, match=r"a\.yaml:3:1: .* not tabs"):
+        parse_document("# é\ntools:\n\t- x".encode(), "a.yaml")

@@ -79,6 +79,7 @@ def lint(
 
 def _lint_catalog(path: Path, configuration: Configuration, limits: Limits, report: Report) -> None:
     sources = Sources()
+    reasons = {}
     for file in catalog_files(path):
         report.files.append(str(file))
         try:
@@ -93,7 +94,13 @@ def _lint_catalog(path: Path, configuration: Configuration, limits: Limits, repo
             continue
         if not translated.entries:
             click.echo(printable(f"note: {file} holds no definitions."), err=True)
+        reasons[document.name] = translated.reasons
         sources.add(document, translated.entries, translated.origin)
     findings = sources.check(limits=limits, levels=configuration.levels, targets=configuration.targets)
-    report.findings += map(sources.locate, findings)
+    for located in map(sources.locate, findings):
+        if located.finding.severity == "error" and (
+            reason := reasons[located.file].get(located.finding.pointer)
+        ):
+            located = located._replace(finding=located.finding._replace(message=reason))
+        report.findings.append(located)
     report.functions += sources.function_count

@@ -52,9 +52,11 @@ def load_yaml(text: str) -> tuple[Any, Places | None]:
     try:
         return _Builder(text).document()
     except yaml.MarkedYAMLError as error:
-        start = error.context_mark
+        start, mark = error.context_mark, error.problem_mark
+        if mark and text[mark.index : mark.index + 1] == "\t":
+            raise YamlError("not valid YAML: indent with spaces, not tabs", mark) from None
         context = f" ({error.context} that starts on line {start.line + 1})" if start else ""
-        raise YamlError(f"not valid YAML: {error.problem}{context}", error.problem_mark) from None
+        raise YamlError(f"not valid YAML: {error.problem}{context}", mark) from None
     except yaml.reader.ReaderError as error:
         lines = text.encode()[: error.position].decode(errors="ignore").split("\n")
         mark = yaml.Mark("", 0, len(lines) - 1, len(lines[-1]), None, 0)

@@ -19,6 +19,7 @@ from toolsearch.lint.sources import limits_from_environment
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 # Of two with one name, the earlier keeps it.
 _PLACES = ("path", "query", "header", "cookie", "formData", "body")
+_PARAMETER = "a parameter with a `name`, and an `in` of `path`, `query`, `header` or `cookie`"
 _FILE_HINT = "A file's content: text, or data:TYPE;base64,DATA."
 
 
@@ -66,13 +67,6 @@ def _prose(heading: Any, text: Any) -> str:
     return f"{heading}\n\n{text}".strip()
 
 
-def _unreadable_argument(value: Any, pointer: str) -> Argument:
-    """Stands for a part that cannot be read, so that `lint` refuses the operation and points at the part."""
-    reference = mapping(value).get("$ref")
-    schema = {"$ref": reference} if isinstance(reference, str) and reference != "#" else [value]
-    return Argument("unreadable", "query", schema, pointer, False)
-
-
 class _Reader:
     def __init__(self, translated: Translated) -> None:
         self.translated = translated
@@ -89,10 +83,18 @@ class _Reader:
             if scheme.get("type") == "apiKey"
         }
 
+    def _unreadable(self, value: Any, pointer: str, expected: str) -> Argument:
+        """Stands for a part that cannot be read, so that `lint` refuses the operation and points at the part."""
+        reference = mapping(value).get("$ref")
+        if isinstance(reference, str) and reference != "#":
+            return Argument("unreadable", "query", {"$ref": reference}, pointer, False)
+        self.translated.reasons[pointer] = f"OpenAPI expects {expected} here."
+        return Argument("unreadable", "query", [value], pointer, False)
+
     def add_broken(self, route: str, value: Any, pointer: str, method: str = "") -> None:
         parameters = {
             "type": "object",
-            "properties": {"unreadable": _unreadable_argument(value, pointer).schema},
+            "properties": {"unreadable": self._unreadable(value, pointer, "an object").schema},
         }
         ours = {"source": {"type": "http", "server": self.translated.label, "method": method, "route": route}}
         entry = {
@@ -180,7 +182,7 @@ class _Reader:
         declared: dict[tuple[str, str], tuple[Json, str]] = {}  # An operation's own replace its path's.
         for holder, pointer in holders:
             if not isinstance(holder.get("parameters") or [], list):
-                unreadable.append(_unreadable_argument(holder["parameters"], f"{pointer}/parameters"))
+                unreadable.append(self._unreadable(holder["parameters"], f"{pointer}/parameters", "a list"))
             for index, parameter in enumerate(sequence(holder.get("parameters"))):
                 parameter, place = self.schemas.follow(parameter, f"{pointer}/parameters/{index}")
                 if mapping(parameter).get("in") in _PLACES and isinstance(name := parameter.get("name"), str):
@@ -189,7 +191,7 @@ class _Reader:
                         place,
                     )
                 else:
-                    unreadable.append(_unreadable_argument(parameter, place))
+                    unreadable.append(self._unreadable(parameter, place, _PARAMETER))
         variables = ROUTE_VARIABLE.findall(route.partition("#")[0])
         operation, pointer = holders[-1]
         for name in variables:
@@ -222,7 +224,7 @@ class _Reader:
             if isinstance(stated, dict) and "$ref" not in stated:
                 body = arguments.request_body(stated, origin, self.schemas)
             else:
-                unreadable.append(_unreadable_argument(stated, origin))
+                unreadable.append(self._unreadable(stated, origin, "an object"))
         for field in body.arguments if body else ():
             if body and (is_json(body.media_type) or body.media_type == FORM):
                 field.how.pop("file", None)

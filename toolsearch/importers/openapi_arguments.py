@@ -8,9 +8,10 @@ from typing import Any
 from toolsearch.definitions.entries import without
 from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.pointers import pointer_to
+from toolsearch.definitions.schema import properties_of
 from toolsearch.importers.http_source import FORM, MULTIPART, is_json
 from toolsearch.importers.openapi_schemas import Schemas
-from toolsearch.importers.schema_editing import ANNOTATIONS, mapping, sequence
+from toolsearch.importers.schema_editing import ANNOTATIONS, is_true, mapping, sequence
 
 _SWAGGER_STYLES: dict[str, Json] = {
     "csv": {"explode": False},
@@ -27,8 +28,10 @@ _NOT_SCHEMA = (
     "style",
     "explode",
     "allowReserved",
+    "examples",
 )
 _PLAIN_OBJECT = {"type", "properties", "required", "additionalProperties", "nullable", "xml", "externalDocs"}
+_PLAIN_OBJECT |= {"$id", "$schema"}
 
 
 @dataclass
@@ -99,6 +102,11 @@ def body_of(holder: Json, schema: Any, pointer: str, media_type: str, schemas: S
     media_type, required = _bare(media_type), is_true(holder.get("required"))
     has_fields = is_json(media_type) or media_type in (FORM, MULTIPART)
     parts = list(schemas.conjuncts(schema, pointer))
+    if sum(bool(properties_of(mapping(part))) for part, _ in parts) > 1:
+        # A subtype inherits it. On a base alone, it says that the body may have a subtype's fields.
+        parts = [
+            (without(part, "discriminator") if isinstance(part, dict) else part, at) for part, at in parts
+        ]
     if (
         has_fields
         and all(_is_plain_object(part) for part, _ in parts)
@@ -110,10 +118,6 @@ def body_of(holder: Json, schema: Any, pointer: str, media_type: str, schemas: S
         schema = {"type": "string", "contentMediaType": media_type} | ({"format": "binary"} if binary else {})
     payload = _argument("body", "payload", schema, pointer, required, {}, holder.get("description"), schemas)
     return Body(media_type, required, [payload])
-
-
-def is_true(flag: Any) -> bool:
-    return flag is True or flag == "true"  # Quoted in some published documents.
 
 
 def _serialisation(holder: Json) -> Json:

@@ -15,6 +15,7 @@ from toolsearch.importers.schema_editing import (
     ANNOTATIONS,
     copied,
     found_at,
+    is_true,
     mapping,
     numeric_bounds,
     one_of_to_any_of,
@@ -73,12 +74,12 @@ class Schemas:
 
     def is_read_only(self, schema: Any) -> bool:
         """Whether it says so itself, or a definition that it stands for does."""
-        if not isinstance(schema, dict) or schema.get("readOnly") is True:
+        if not isinstance(schema, dict) or is_true(schema.get("readOnly")):
             return isinstance(schema, dict)
         if isinstance(reference := schema.get("$ref"), str):
             if reference not in self._read_only:
                 parts = self.conjuncts({"$ref": reference}, "?")
-                self._read_only[reference] = any(mapping(part).get("readOnly") is True for part, _ in parts)
+                self._read_only[reference] = any(is_true(mapping(part).get("readOnly")) for part, _ in parts)
             return self._read_only[reference]
         return any(map(self.is_read_only, sequence(schema.get("allOf"))))
 
@@ -151,7 +152,7 @@ class Schemas:
                 self._kept_alive.append(node["properties"])
 
     def _convert_node(self, node: Json) -> None:
-        nullable = node.pop("nullable", False) is True or node.get("x-nullable") is True
+        nullable = is_true(node.pop("nullable", False)) or is_true(node.get("x-nullable"))
         if "example" in node:
             node.setdefault("examples", [node.pop("example")])
         for key in [key for key in node if key in _NOT_FOR_MODELS or key.startswith("x-")]:

@@ -88,7 +88,8 @@ def repaired_items(translated: Translated, limits: Limits, report: Report) -> li
             if not (errors := _errors(item, limits)):
                 report.notes += [f"{item.path}: {change}" for change in changes]
         for error in errors:
-            report.refuse(item, error.pointer, f"{error.message} [{error.code}]")
+            message = translated.reasons.get(translated.origin(item.pointer + error.pointer), error.message)
+            report.refuse(item, error.pointer, f"{message} [{error.code}]")
         if not errors:
             _fill_in(item, report)
     return items

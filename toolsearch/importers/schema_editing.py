@@ -34,6 +34,11 @@ def sequence(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
+def is_true(flag: Any) -> bool:
+    """Published documents quote their flags, and those written as YAML 1.1 say `yes`."""
+    return flag is True or (isinstance(flag, str) and flag.lower() in ("true", "yes"))
+
+
 def found_at(document: Any, pointer: str) -> Any:
     try:
         return value_at(document, pointer)

@@ -110,7 +110,7 @@ def _set_items(schema: Json, items: Any) -> None:
 def _restate_anchors(root: Json) -> Iterator[tuple[str, str]]:
     """Older drafts name a subschema with an `id` or `$id` such as `#address`."""
     schema = Schema(root)
-    references = [node.schema["$ref"] for node in schema.having("$ref")]
+    references = {str(node.schema["$ref"]) for node in schema.having("$ref")}
     for keyword in ("$id", "id"):
         for node in schema.having(keyword):
             name = node.schema[keyword]

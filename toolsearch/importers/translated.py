@@ -22,6 +22,7 @@ class Translated:
     notes: list[str] = field(default_factory=list)  # What was left out or renamed.
     origins: dict[str, str] = field(default_factory=dict)  # From a place in `entries` to one in the document.
     derived: dict[str, int] = field(default_factory=dict)  # Where each namespace that we named is.
+    reasons: dict[str, str] = field(default_factory=dict)  # By place: what an error there really means.
     descriptions: dict[str | None, str] = field(default_factory=dict)
 
     def origin(self, pointer: str) -> str:
