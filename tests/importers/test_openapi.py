@@ -217,3 +217,19 @@ def test_a_malformed_parameter_is_named_as_one(cli, save):
     path = save("garden.json", openapi({"/a": {"get": {"parameters": [parameter("size", "url")]}}}))
     for result in (cli("import", path), cli("lint", path)):
         assert result.code == 1 and "OpenAPI expects a parameter with a `name`" in result.out + result.err
+
+
+def test_definitions_too_large_with_their_prose_are_carried_without_it(imported):
+    schemas = {"Bed": obj(description=TEXT | {"description": "Long. " * 50_000})}
+    operation = {"requestBody": body(obj(bed=ref("Bed") | {"description": "Kept."}))}
+    parameters, _ = only(imported(openapi({"/a": {"post": operation}}, schemas=schemas)))
+    assert parameters["$defs"] == {"Bed": obj(description=TEXT)}
+    assert parameters["properties"]["bed"]["description"] == "Kept."
+
+
+def test_data_that_is_named_like_a_credential_stays(imported):
+    key = TEXT | {"description": "A public key; see https://example.com/authentication."}
+    operation = {"parameters": [parameter("token", "query", description="The invite to accept.")]}
+    operation["requestBody"] = body(obj(key=key, password=TEXT))
+    parameters, _ = only(imported(openapi({"/cards/{authorization}": {"post": operation}})))
+    assert list(parameters["properties"]) == ["authorization", "token", "key", "password"]

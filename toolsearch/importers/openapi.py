@@ -3,7 +3,7 @@
 from typing import Any
 
 from toolsearch.definitions.entries import EXTENSION
-from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.jsontext import Json, dumps
 from toolsearch.definitions.pointers import pointer_to
 from toolsearch.importers import openapi_arguments as arguments
 from toolsearch.importers.http_source import FORM, MULTIPART, ROUTE_VARIABLE, is_json, is_managed_header
@@ -20,6 +20,7 @@ METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", 
 # Of two with one name, the earlier keeps it.
 _PLACES = ("path", "query", "header", "cookie", "formData", "body")
 _PARAMETER = "a parameter with a `name`, and an `in` of `path`, `query`, `header` or `cookie`"
+_ROOM = 0.9  # The share of a function's size that its parameters may take.
 _FILE_HINT = "A file's content: text, or data:TYPE;base64,DATA."
 
 
@@ -73,6 +74,7 @@ class _Reader:
         self.document: Json = translated.document.value
         self.limits = limits_from_environment()
         self.schemas = Schemas(self.document, self.limits.max_function_bytes)
+        self.carried_bytes = 0  # Of definitions, over all operations: each has its own copy.
         self.credentials: set[str] = set()
         self.managed_headers: set[str] = set()
         schemes = mapping(self.document.get("components")).get("securitySchemes")
@@ -126,9 +128,9 @@ class _Reader:
             | argument.how
             for name, argument in named.items()
         }
-        parameters = self._parameters(named, body)
+        parameters = self._parameters(named, body, f"{method} {route}")
         source |= self._withheld(secret, named, parameters)
-        if self.schemas.carried_bytes > self.limits.max_catalog_bytes:
+        if self.carried_bytes > self.limits.max_catalog_bytes:
             limit = limit_named(self.limits, "max_catalog_bytes")
             raise self.translated.document.error(
                 pointer,
@@ -232,7 +234,7 @@ class _Reader:
                 add_description(field.schema, _FILE_HINT)
         return found + (body.arguments if body else []) + unreadable, body
 
-    def _parameters(self, named: dict[str, Argument], body: Body | None) -> Json:
+    def _parameters(self, named: dict[str, Argument], body: Body | None, called: str) -> Json:
         parameters: Json = {"type": "object", "properties": {name: a.schema for name, a in named.items()}}
         # A body that may be left out needs its required fields only once it has any field.
         optional = [name for name, a in named.items() if a.place == "body" and body and not body.required]
@@ -243,9 +245,12 @@ class _Reader:
             first, *rest = together
             needs = {name: [first] for name in optional if name != first}
             parameters["dependentRequired"] = needs | ({first: rest} if rest else {})
-        if definitions := self.schemas.reached(parameters):
-            parameters["$defs"] = definitions
-        return parameters
+        definitions, size_bytes = self.schemas.reached(parameters)
+        if size_bytes and size_bytes + len(dumps(parameters)) > self.limits.max_function_bytes * _ROOM:
+            definitions, size_bytes = self.schemas.reached(parameters, with_prose=False)
+            self.translated.notes.append(f"{called}: Left out the descriptions in `$defs`, for their size.")
+        self.carried_bytes += size_bytes
+        return parameters | ({"$defs": definitions} if definitions else {})
 
 
 def _named(found: list[Argument]) -> dict[str, Argument]:

@@ -18,6 +18,8 @@ _HEADER_CREDENTIAL = re.compile(
     r"|(access|admin|app|application|auth|client|developer|functions|license|master|private|secret|system)key)"
 )
 _PAGING = re.compile(r"(?i)pag(e|ing|inat)|cursor|continu|next|sync|idempoten")
+_LINK = re.compile(r"https?://\S+")
+_OF_THE_CALLER = re.compile(r"(?i)\b(o?auth|api|access|bearer|bot|credential|secret|security|session|your)")
 _AUTHENTICATING = re.compile(
     r"(?i)\b(authenticat|authoriz|oauth|bearer|auth token|access token|api (key|token))"
 )
@@ -28,13 +30,15 @@ def is_credential(name: str, place: str, schema: Any) -> bool:
     name, schema = _squashed(name), mapping(schema)
     if "boolean" in types_of(schema):
         return False
-    description = str(schema.get("description", ""))
+    if place == "path":  # There it mostly names the thing that is acted on.
+        return name != "authorization" and bool(_CREDENTIAL.fullmatch(name))
     if _CREDENTIAL.fullmatch(name):
         return True
     if place == "header":
         return bool(_HEADER_CREDENTIAL.fullmatch(name)) and not _PAGING.search(name)
-    if name in ("token", "appkey", "applicationkey") and place == "query" and not _PAGING.search(description):
-        return True
+    description = _LINK.sub("", str(schema.get("description", "")))
+    if name in ("token", "appkey") and place == "query" and not _PAGING.search(description):
+        return not description or bool(_OF_THE_CALLER.search(description))
     return name in ("token", "key", "secret", "auth") and bool(_AUTHENTICATING.search(description))
 
 

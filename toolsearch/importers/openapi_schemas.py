@@ -26,6 +26,7 @@ from toolsearch.importers.schema_editing import (
 _MAX_CONJUNCTS = 64  # Past this, parts are not opened: a long chain would take quadratic time.
 DEFS = "#/$defs/"
 _COMPONENT = re.compile(r"/(?:components/schemas|definitions)/([A-Za-z0-9._-]+)")
+_PROSE = ("title", "description", "examples")
 _NOT_FOR_MODELS = ("xml", "externalDocs", "discriminator", "writeOnly", "$schema", "$id", "collectionFormat")
 
 
@@ -34,14 +35,13 @@ class Schemas:
 
     def __init__(self, document: Json, max_function_bytes: int) -> None:
         self._max_function_bytes = max_function_bytes
-        self.carried_bytes = 0  # Over all operations: each has its own copy.
         self._document = document
         self._before_2020 = not str(document.get("openapi")).startswith(("3.1", "3.2"))
         self.origins: dict[str, str] = {}  # By a definition's name.
         self.withheld: dict[int, list[str]] = {}  # Credentials, by the `id` of the `properties` they left.
         self._kept_alive: list[Json] = []  # So that no such `id` is used again.
         self._read_only: dict[str, bool] = {}  # By reference.
-        self._converted: dict[str, tuple[Any, list[str], int]] = {}
+        self._converted: dict[tuple[str, bool], tuple[Any, list[str], int]] = {}
 
     def follow(self, value: Any, pointer: str) -> tuple[Any, str]:
         """What a chain of references ends in. One that is broken or circular is returned as it is."""
@@ -92,21 +92,26 @@ class Schemas:
             self._convert_node(node)
         return schema
 
-    def reached(self, parameters: Json) -> Json:
-        """The `$defs` of converted parameters. It stops once they are too large for any function."""
+    def reached(self, parameters: Json, with_prose: bool = True) -> tuple[Json, int]:
+        """The `$defs` of converted parameters, and their size. It stops once no function could hold them."""
         definitions: Json = {}
         pending = self._references(parameters)
         size_bytes = 0
         for name in pending:
             if name not in definitions and size_bytes <= self._max_function_bytes:
-                if name not in self._converted:
-                    schema = self.convert(found_at(self._document, self.origins[name]))
-                    self._converted[name] = schema, self._references(schema), len(dumps({name: schema})) - 1
-                definitions[name], references, own_bytes = self._converted[name]
+                if (name, with_prose) not in self._converted:
+                    self._converted[name, with_prose] = self._definition(name, with_prose)
+                definitions[name], references, own_bytes = self._converted[name, with_prose]
                 size_bytes += own_bytes
                 pending += references
-        self.carried_bytes += size_bytes
-        return definitions
+        return definitions, size_bytes
+
+    def _definition(self, name: str, with_prose: bool) -> tuple[Any, list[str], int]:
+        schema = self.convert(found_at(self._document, self.origins[name]))
+        for node in () if with_prose else subschemas(schema):
+            for keyword in _PROSE:
+                node.pop(keyword, None)
+        return schema, self._references(schema), len(dumps({name: schema})) - 1
 
     def _references(self, schema: Any) -> list[str]:
         names = (str(node["$ref"]).removeprefix(DEFS) for node in subschemas(schema) if "$ref" in node)
