@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.browser import Console, chromium
+from tests.support.server import Server
 from toolsearch.cli.demo import CATALOG
 from toolsearch.definitions.files import read_catalog
 
@@ -36,3 +37,9 @@ def tools():
 def shop(project, tools):
     project.publish(tools)
     return project
+
+
+@pytest.fixture
+def new_server(tmp_path):
+    with Server(f"sqlite:///{tmp_path}/toolsearch.db", model="none") as running:
+        yield running

@@ -4,10 +4,9 @@ import json
 import re
 from datetime import UTC, datetime, timedelta
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.support.server import Server, eventually
+from tests.support.server import eventually
 
 # JavaScript would move "2" to the front and round the number.
 PARAMETERS = '{"type":"object","properties":{"z":{"const":9007199254740993},"2":{"type":"string"}}}'
@@ -151,12 +150,6 @@ def test_a_links_key_leaves_the_history_and_a_dead_key_leads_to_sign_in(console,
         page.get_by_label("Key").fill(key)
         console.press("Sign in")
         expect(console.alert).to_contain_text(reason)
-
-
-@pytest.fixture
-def new_server(tmp_path):
-    with Server(f"sqlite:///{tmp_path}/toolsearch.db", model="none") as running:
-        yield running
 
 
 def test_root_goes_from_an_empty_server_to_a_project_and_back(console, new_server):

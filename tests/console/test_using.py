@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from tests.support.server import eventually
 
 MARKUP = '<img src=x onerror="alert(1)"><b>bold</b></pre>'
-UNMET = "zorblax the quuxinator"
+UNMET = "zorblax quuxinator"
 
 
 def function(name, description, **properties):
@@ -24,7 +24,11 @@ def recorded(project, searches):
     eventually(lambda: project.http.get("/insights").json()["searches"] == searches)
 
 
-def test_an_admin_signs_in_sees_an_unmet_goal_teaches_it_and_finds_it(console, shop):
+def test_an_admin_signs_in_sees_an_unmet_goal_teaches_it_and_finds_it(console, new_server, tools):
+    shop = (
+        new_server.new_project()
+    )  # With no model, a goal that shares no word is unmet whatever the weights.
+    shop.publish(tools)
     page = console.page
     page.goto(shop.url)
     page.get_by_label("Key").fill(shop.key)
