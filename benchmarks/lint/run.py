@@ -4,6 +4,7 @@ python benchmarks/lint/run.py [--check-jsonschema PROGRAM] [--catalog PATH] [--f
 """
 
 import argparse
+import compileall
 import json
 import os
 import random
@@ -18,6 +19,7 @@ from pathlib import Path
 
 import yaml
 
+import toolsearch
 from toolsearch.lint import load_functions
 
 WORDS = [
@@ -113,6 +115,8 @@ def main():
     peer = shutil.which(options.check_jsonschema)
     if peer is None:
         parser.error("pip install check-jsonschema, or name its program with --check-jsonschema")
+    # As pip does for the peer; a source tree may have no bytecode.
+    compileall.compile_dir(Path(toolsearch.__file__).parent, quiet=1)
     lint, check = [sys.executable, "-m", "toolsearch", "lint"], [Path(peer).absolute(), "--check-metaschema"]
 
     print("| Functions | Command | Wall s | CPU s | Times lint's wall time on JSON |\n|---|---|---|---|---|")

@@ -155,6 +155,7 @@ KEYS = [
     "content",
 ]
 KEYS += ["x-toolsearch", "defer_loading", "description", "$defs", "schema", "read_only", "format", "examples"]
+KEYS += ["oneOf", "api_key", "pattern", "prefixItems", "additionalProperties", "maxItems", "dependentSchemas"]
 
 
 def places(value):
