@@ -85,7 +85,7 @@ def test_service_returns_by_itself_after_a_database_restart(postgres):
 
 
 def test_a_database_that_hangs_holds_up_neither_answers_nor_the_shutdown(postgres):
-    with Server(postgres.new_database(), model="none", database_timeout_s=1) as server:
+    with Server(postgres.new_database(), database_timeout_s=2) as server:
         project = server.new_project()
         with postgres.frozen():
             assert_unavailable(project.http.post("/tool_search", json=call("ticket")))
@@ -93,7 +93,7 @@ def test_a_database_that_hangs_holds_up_neither_answers_nor_the_shutdown(postgre
         with postgres.frozen():
             assert_unavailable(server.root.get("/readyz"))
             server.process.terminate()
-            assert server.process.wait(timeout=30) == 1
+            assert server.process.wait(timeout=30) == 1  # Its embedder is still waiting.
 
 
 def test_a_database_that_turns_read_only_still_answers_searches(postgres):

@@ -4,7 +4,7 @@ import os
 import signal
 import tempfile
 import threading
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import Annotated
 
 import typer
@@ -27,7 +27,10 @@ def serve(
 
     def listening(url: str, new_root_key: str | None) -> None:
         if new_root_key:
-            print(f"Root key (shown only now; `toolsearch keys reset-root` replaces it): {new_root_key}")
+            print(
+                f"Root key (shown only now; `toolsearch keys reset-root` replaces it): {new_root_key}",
+                flush=True,
+            )
         print(f"Serving on {url}, with the console at {url}/console/", flush=True)
         if demo:
             from toolsearch.cli.demo import run_demo
@@ -39,11 +42,14 @@ def serve(
                 flush=True,
             )
 
-    with ExitStack() as stack, suppress(KeyboardInterrupt):
-        # SIGTERM ends it as Ctrl+C does; by default it would leave the temporary folders behind.
-        stack.callback(
-            signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
-        )
+    def stop(*_: object) -> None:
+        """Runs on a signal during the start, or once the server has finished its requests after one."""
+        stack.close()
+        os._exit(0)  # An exception would be lost if the signal came during a finalizer.
+
+    with ExitStack() as stack:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            stack.callback(signal.signal, number, signal.signal(number, stop))
         if demo and not db and not os.environ.get(_DATABASE):
             db = f"sqlite:///{stack.enter_context(tempfile.TemporaryDirectory(prefix='toolsearch-demo-'))}/demo.db"
         if db:
