@@ -57,6 +57,13 @@ def test_no_route_fails_on_such_input(shop):
         assert shop.server.root.get(route).json()["error"]["code"] == "not_found"
 
 
+def test_a_body_of_countless_tiny_values_gets_a_short_refusal(project):
+    response = project.http.post("/tool_search", json=call("x", loaded=[1] * 100_000))
+    assert (response.status_code, "100,000 of its keys or values" in response.text) == (422, True)
+    response = project.http.put("/catalog", content=b"[" + b"[]," * 2**23 + b"[]]")
+    assert (response.status_code, "TOOLSEARCH_MAX_CATALOG_BYTES" in response.text) == (413, True)
+
+
 def test_limits_are_settings_and_refusals_name_them(tmp_path):
     limits = {"max_body_bytes": 1000, "max_catalog_bytes": 2000, "max_functions": 3}
     with Server(f"sqlite:///{tmp_path}/toolsearch.db", model="none", **limits) as server:

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from toolsearch.api.guards import service_of
+from toolsearch.api.settings import Settings
 from toolsearch.definitions.jsontext import Json, loads
 from toolsearch.definitions.validation import Model, validate
 from toolsearch.errors import ToolsearchError
@@ -19,6 +20,7 @@ from toolsearch.errors import ToolsearchError
 DESCRIBED_MODELS: list[type[BaseModel]] = []  # Those that `takes` has referred to.
 NO_NUL = r"^[^\x00]*$"  # For text that is stored: PostgreSQL cannot hold a NUL.
 _MIB = 2**20
+_LEAST_BYTES_PER_VALUE = 8
 _UPLOADS_AT_THE_LIMIT = 2  # A parsed catalog takes many times its size, so few large ones are held at once.
 
 
@@ -72,6 +74,14 @@ async def _receive(request: Request, limit: str, on_growth: Callable[[int], None
         message = settings.past("body_timeout_s", "The number of seconds that a MiB of the body took")
         raise ToolsearchError("request_timeout", message) from None
     return body.getvalue()
+
+
+def refuse_dense(body: bytes, settings: Settings) -> None:
+    """Parsed, a body of tiny values such as `[[],[],...]` would take thirty times its size."""
+    most = max(settings.max_catalog_bytes // _LEAST_BYTES_PER_VALUE, _MIB)
+    if len(body) > most and sum(body.count(mark) for mark in b",[{\n") > most:
+        message = f"The body has more than {most:,} values, an eighth of TOOLSEARCH_MAX_CATALOG_BYTES."
+        raise ToolsearchError("too_large", message)
 
 
 def parse(body: bytes) -> Any:

@@ -12,6 +12,7 @@ from toolsearch.errors import ToolsearchError
 Model = TypeVar("Model", bound=BaseModel)
 
 _MAX_FAULTS = 20
+_MAX_FAULTS_READ = 1000  # Pydantic lists all or none, and a megabyte can hold enough to take seconds.
 
 
 class Question(BaseModel):
@@ -25,6 +26,9 @@ def validate(model: type[Model], value: Any) -> Model:
     try:
         return model.model_validate(value)
     except ValidationError as error:
+        if (count := error.error_count()) > _MAX_FAULTS_READ:
+            fault = {"loc": (), "msg": f"{count:,} of its keys or values are unknown or of the wrong type"}
+            raise invalid_request([fault]) from None
         raise invalid_request(error.errors(include_input=False, include_url=False)) from None
 
 
