@@ -4,6 +4,8 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psycopg
+
 from tests.support.entries import function
 from tests.support.server import Server, call, eventually
 
@@ -94,3 +96,18 @@ def test_a_function_with_many_examples_is_embedded_in_turns_with_other_writes(pr
     other.publish([function("open_ticket")])
     assert project.http.get("/embedding").json() == {"done": 0, "total": 1}
     project.publish([])
+
+
+def test_writers_that_wait_for_one_project_hold_up_no_other(postgres):
+    with Server(url := postgres.new_database(), model="none") as server, ThreadPoolExecutor(20) as pool:
+        busy = server.new_project()
+        with psycopg.connect(url) as slow_writer:
+            slow_writer.execute("UPDATE projects SET revision = revision")
+            writes = [
+                pool.submit(busy.http.put, f"/functions/f{n}", json=function(f"f{n}")) for n in range(20)
+            ]
+            waiting = "SELECT 1 FROM pg_locks WHERE NOT granted"
+            eventually(lambda: slow_writer.execute(waiting).fetchone())
+            server.new_project().publish([function("open_ticket")])
+            assert not any(write.done() for write in writes)
+        assert sorted(write.result().json()["revision"] for write in writes) == list(range(1, 21))

@@ -12,6 +12,7 @@ from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from anyio import to_thread
 
@@ -46,6 +47,7 @@ class Service:
         # Pools of their own, so that slow writes never take the threads that searches need.
         self._authenticators = ThreadPoolExecutor(_AUTHENTICATORS, "authenticate")
         self._searchers = ThreadPoolExecutor(max(2, usable_cores()), "search")
+        self._editing: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()  # By project.
         self._second = 0
         self._searches: Counter[str] = Counter()
         self._closing = False
@@ -105,6 +107,11 @@ class Service:
 
     async def search(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._searchers, work)
+
+    async def edit(self, project: Project, work: Callable[[], T]) -> T:
+        """A project's edits take turns here, where waiting costs others no thread and no database lock."""
+        async with self._editing.setdefault(project.id, asyncio.Lock()):
+            return await to_thread.run_sync(work)
 
     def count_unembedded(self, project: Project, paths: Collection[str]) -> int:
         if self.queue is None:

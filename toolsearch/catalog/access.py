@@ -76,6 +76,12 @@ class Project(NamedTuple):
     edits: int
     generation: int
 
+    def revision_or_current(self, revision: int | None) -> int:
+        """Revision 0 is the empty catalog of a new project."""
+        if revision is not None and not 0 <= revision <= self.revision:
+            raise not_found("revision")
+        return self.revision if revision is None else revision
+
 
 PROJECT_COLUMNS = [projects.c[field] for field in Project._fields]
 

@@ -14,9 +14,6 @@ _KINDS = ("added", "changed", "removed")
 
 
 def read_catalog(connection: Connection, access: Access, revision: int, extent: Extent) -> list[Function]:
-    """Revision 0 is the empty catalog of a new project."""
-    if not 0 <= revision <= access.project.revision:
-        raise not_found("revision")
     slots = read_slots(connection, access.project.id, revision, access.key.grant)
     within = [slot for slot in slots if extent(slot.path)]
     return list(read_functions(connection, access.project.id, within).values())

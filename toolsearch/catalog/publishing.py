@@ -12,7 +12,7 @@ from toolsearch.catalog.database import Database, batches, insert_new, now
 from toolsearch.catalog.embedding_queue import EmbeddingQueue, Texts
 from toolsearch.catalog.slots import Slot, Stored, read_functions, read_rows, slots_of
 from toolsearch.catalog.tables import definitions, functions, revisions
-from toolsearch.catalog.tenancy import advance, lock_project
+from toolsearch.catalog.tenancy import advance, lock_project, read_project
 from toolsearch.definitions.entries import Function
 from toolsearch.definitions.names import split_path
 from toolsearch.errors import ToolsearchError
@@ -73,7 +73,7 @@ class Publisher:
     def publish(self, edit: Edit) -> Published:
         """All or nothing. The slow part runs before the lock, and again only if another write came between."""
         with self.database.read() as connection:
-            prepared = self._prepare(connection, self.access.project, edit)
+            prepared = self._prepare(connection, read_project(connection, self.access.project), edit)
         with self.database.write() as connection:
             project = lock_project(connection, self.access.project)
             confirm_key(connection, self.access.key)

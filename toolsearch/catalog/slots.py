@@ -1,6 +1,6 @@
 """Reading a revision: its list of slots, and the functions that they stand for."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -39,20 +39,20 @@ def slots_of(found: Iterable[Function]) -> dict[Slot, Function]:
     return slots
 
 
-def read_rows(connection: Connection, project_id: int, revision: int) -> list[Stored]:
-    """In the catalog's order. A revision never changes, so this needs no transaction."""
+def _rows(connection: Connection, project_id: int, revision: int, **match: str) -> Iterator[Stored]:
+    """A revision never changes, so this needs no transaction. A row that is closed meanwhile comes twice."""
     row = functions.c
     columns = select(row.path, row.digest, row.namespace_digest, row.eager, row.follows, row.since)
     # Two ranges of one index, so that a long history costs nothing. Without `+ 0` SQLite goes by `since`.
-    parts = (
-        columns.where(row.project_id == project_id, alive, row.since + 0 <= revision)
-        for alive in (row.until.is_(None), row.until > revision)
-    )
-    after = {
-        follows: Stored(Slot(path, own, namespace, eager), follows, since)
-        for part in parts
-        for path, own, namespace, eager, follows, since in connection.execute(part).all()
-    }
+    for alive in (row.until.is_(None), row.until > revision):
+        part = columns.filter_by(project_id=project_id, **match).where(alive, row.since + 0 <= revision)
+        for path, own, namespace, eager, follows, since in connection.execute(part).all():
+            yield Stored(Slot(path, own, namespace, eager), follows, since)
+
+
+def read_rows(connection: Connection, project_id: int, revision: int) -> list[Stored]:
+    """In the catalog's order."""
+    after = {stored.follows: stored for stored in _rows(connection, project_id, revision)}
     ordered, path = [], None
     while stored := after.get(path):
         ordered.append(stored)
@@ -89,6 +89,15 @@ def read_functions(
         or Function.of(loads(texts[slot.digest]), namespaces.get(slot.namespace_digest), texts[slot.digest])
         for slot in slots
     }
+
+
+def read_function(
+    connection: Connection, project_id: int, revision: int, grant: Grant, path: str
+) -> Function:
+    stored = next(_rows(connection, project_id, revision, path=path), None) if grant.covers(path) else None
+    if stored is None:
+        raise not_found("function")
+    return read_functions(connection, project_id, [stored.slot])[stored.slot]
 
 
 def with_taught(connection: Connection, project_id: int, found: Collection[Function]) -> list[Function]:

@@ -5,7 +5,7 @@ from sqlalchemy import Connection, delete, select
 from toolsearch.catalog.access import Access, Project, confirm_key, not_found
 from toolsearch.catalog.database import digest, insert_new, now
 from toolsearch.catalog.embedding_queue import EmbeddingQueue
-from toolsearch.catalog.slots import in_grant, read_functions, read_slots
+from toolsearch.catalog.slots import in_grant, read_function, read_slots
 from toolsearch.catalog.tables import examples
 from toolsearch.catalog.tenancy import advance, lock_project
 from toolsearch.definitions.entries import Function
@@ -35,9 +35,7 @@ def teach(connection: Connection, queue: EmbeddingQueue | None, access: Access, 
     """Teaching the same again changes nothing."""
     project = lock_project(connection, access.project)
     confirm_key(connection, access.key)
-    function = _current(connection, access, project, path)
-    if function is None:
-        raise not_found("function")
+    function = read_function(connection, project.id, project.revision, access.key.grant, path)
     if function.eager:
         message = f"{path} is eager: every request has it, and it is never searched for."
         raise ToolsearchError("invalid_request", message)
@@ -55,13 +53,6 @@ def unteach(connection: Connection, queue: EmbeddingQueue | None, access: Access
         raise not_found("example")
     connection.execute(delete(examples).filter_by(project_id=project.id, id=example_id))
     _record_edit(connection, queue, project, [])
-
-
-def _current(connection: Connection, access: Access, project: Project, path: str) -> Function | None:
-    slots = [
-        s for s in read_slots(connection, project.id, project.revision, access.key.grant) if s.path == path
-    ]
-    return next(iter(read_functions(connection, project.id, slots).values()), None)
 
 
 def _record_edit(

@@ -105,15 +105,19 @@ def hold_tenant(connection: Connection, tenant_id: int, alone: bool = False) -> 
         raise not_found("tenant")
 
 
-def lock_project(connection: Connection, project: Project) -> Project:
-    """The project as it is now. Other writers of it wait until the transaction ends."""
-    hold_tenant(connection, project.tenant_id)
-    row = connection.execute(
-        select(*PROJECT_COLUMNS).filter_by(id=project.id).with_for_update(key_share=True)
-    ).first()
+def read_project(connection: Connection, project: Project, lock: bool = False) -> Project:
+    """The project as it is now."""
+    current = select(*PROJECT_COLUMNS).filter_by(id=project.id)
+    row = connection.execute(current.with_for_update(key_share=True) if lock else current).first()
     if row is None:
         raise not_found("project")
     return Project(*row)
+
+
+def lock_project(connection: Connection, project: Project) -> Project:
+    """Other writers of the project wait until the transaction ends."""
+    hold_tenant(connection, project.tenant_id)
+    return read_project(connection, project, lock=True)
 
 
 def advance(connection: Connection, project: Project, *counters: str) -> Project:

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 from anyio import to_thread
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 
-from toolsearch.api.bodies import parse, read_body, respond, takes, upload
+from toolsearch.api.bodies import parse, read_body, refuse_dense, respond, takes, upload
 from toolsearch.api.guards import PROJECT, ProjectPublisher, service_of
 from toolsearch.catalog import edits, history
 from toolsearch.catalog.access import Access, not_found
 from toolsearch.catalog.publishing import Edit, Extent, Published, Publisher
-from toolsearch.catalog.slots import read_slots
+from toolsearch.catalog.slots import read_function, read_slots
 from toolsearch.definitions.entries import Function, entries_of
 from toolsearch.definitions.files import parse_document
 from toolsearch.definitions.jsontext import Json, dumps
@@ -62,6 +62,7 @@ class Write:
 
     def parse(self, body: bytes) -> Any:
         is_yaml = "yaml" in self._request.headers.get("content-type", "").lower()
+        refuse_dense(body, self._service.settings)
         return parse_document(body, "body.yaml").value if is_yaml else parse(body)
 
     def catalog_edit(self, value: Any) -> Edit:
@@ -72,7 +73,9 @@ class Write:
         return edits.replace_catalog(self.grant, entries, "/tools", self.limits)
 
     async def _publish(self, make_edit: Callable[[], Edit]) -> Published:
-        return await to_thread.run_sync(lambda: self.publisher.publish(make_edit()))
+        return await self._service.edit(
+            self.publisher.access.project, lambda: self.publisher.publish(make_edit())
+        )
 
     async def _publish_upload(self, make_edit: Callable[[Any], Edit]) -> Published:
         """The body is let go before the wait for embedding, which can be long."""
@@ -111,18 +114,14 @@ def _etag(revision: int) -> dict[str, str]:
 
 def _read(request: Request, access: Access, extent: Extent, revision: int | None = None) -> list[Function]:
     with service_of(request).database.read() as connection:
-        return history.read_catalog(
-            connection, access, access.project.revision if revision is None else revision, extent
-        )
+        return history.read_catalog(connection, access, access.project.revision_or_current(revision), extent)
 
 
 @router.get("/catalog")
 def get_catalog(request: Request, access: ProjectPublisher, revision: int | None = None) -> Response:
     """The catalog as it was written, now or at an earlier revision."""
     entries = entries_of(_read(request, access, access.key.grant.covers, revision))
-    return respond(
-        dumps({"tools": entries}), headers=_etag(access.project.revision if revision is None else revision)
-    )
+    return respond(dumps({"tools": entries}), headers=_etag(access.project.revision_or_current(revision)))
 
 
 @router.put("/catalog", openapi_extra=takes(_CATALOG))
@@ -190,10 +189,10 @@ def get_function(
     request: Request, access: ProjectPublisher, path: str, revision: int | None = None
 ) -> Response:
     """One function, now or at an earlier revision."""
-    functions = _read(request, access, edits.function_extent(access.key.grant, path), revision)
-    if not functions:
-        raise not_found("function")
-    return respond(functions[0].text, headers=_etag(revision or access.project.revision))
+    number = access.project.revision_or_current(revision)
+    with service_of(request).database.read() as connection:
+        function = read_function(connection, access.project.id, number, access.key.grant, path)
+    return respond(function.text, headers=_etag(number))
 
 
 @router.put("/functions/{path}", openapi_extra=takes(_ENTRY))

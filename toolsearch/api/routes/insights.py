@@ -2,7 +2,6 @@
 
 from typing import Annotated, Literal
 
-from anyio import to_thread
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -20,7 +19,7 @@ class Lesson(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
     goal: str = Field(min_length=1, max_length=MAX_KEPT_GOAL_CHARS, pattern=NO_NUL)
-    path: str
+    path: str = Field(pattern=NO_NUL)
 
 
 @router.get("/insights")
@@ -47,7 +46,7 @@ async def teach(request: Request, access: ProjectAdmin) -> Response:
         with service.database.write() as connection:
             return teaching.teach(connection, service.queue, access, lesson.goal, lesson.path)
 
-    example = await to_thread.run_sync(taught)
+    example = await service.edit(access.project, taught)
     await service.wait_for_embedding(access.project, {lesson.path}, None, request.is_disconnected)
     return respond(example, 201)
 
