@@ -37,10 +37,10 @@ $(BIN)/pip:
 	.venv/fuzzer/bin/pip install --quiet schemathesis==4.32.5
 	touch $@
 
-# The tests run a real PostgreSQL, a real browser and the JavaScript example.
+# The tests run a real PostgreSQL, a real browser, the JavaScript example and the printed curl lines.
 MISSING := $(if $(wildcard /usr/lib/postgresql/*/bin/initdb)$(shell command -v initdb),,postgresql) \
 	$(if $(shell command -v chromium || command -v chromium-browser || command -v google-chrome),,chromium) \
-	$(if $(shell command -v node),,nodejs)
+	$(if $(shell command -v node),,nodejs) $(if $(shell command -v curl),,curl)
 
 programs:
 	$(if $(strip $(MISSING)),$(SUDO) apt-get update -qq && \

@@ -45,6 +45,8 @@ _CLI = """# Command line
 A command exits with 0 when it did its job, 1 when what it checked has faults, and 2 when it could not run.
 Results go to standard output, and progress and reports to standard error.
 
+Commands that use a server take `--url` and `--key`, which default to `TOOLSEARCH_URL` and `TOOLSEARCH_KEY`.
+
 {commands}
 """
 
@@ -71,6 +73,7 @@ def _sections(name, command):
         rows = [
             (f"`{_usage(parameter)}`", _default(parameter.default), parameter.help or "")
             for parameter in command.params
+            if parameter.name not in ("url", "key")
         ]
         yield f"## {name}\n\n{inspect.cleandoc(command.help)}\n\n{_table(('Takes', 'Default', 'Meaning'), rows)}"
 
