@@ -9,14 +9,13 @@ from benchmarks.quality.cases import Case
 from toolsearch.definitions.wire import DEFAULT_LIMIT
 from toolsearch.search.arrays import sigmoid, softmax
 from toolsearch.search.evaluation import NDCG_DEPTH, RECALL_DEPTH, Outcome
-from toolsearch.search.evidence import SHORTLIST, SIGNALS
+from toolsearch.search.evidence import SETTINGS, SHORTLIST, SIGNALS
 from toolsearch.search.ranking import (
     Verdict,
     automatic_cut,
     fit_features,
     logits_of,
     standings_of,
-    taught_share,
 )
 from toolsearch.search.weights import FIT_FEATURES, Weights
 
@@ -24,15 +23,13 @@ RIDGE = 1e-3
 WRONGLY_EMPTY = 0.008  # Allowed on each set.
 
 
-def fit_ranking(
-    sets: Sequence[Sequence[Case]], start: Weights, signals: Collection[str], taught: Collection[str] = ()
-) -> Weights:
+def fit_ranking(sets: Sequence[Sequence[Case]], start: Weights, **moving: Collection[str]) -> Weights:
     """Softmax cross-entropy over each goal's shortlist, a term for each need. Only the weights named move."""
     rows = [row for cases in sets for row in _need_rows(cases)]
     design, right, rivals, share = map(np.array, zip(*rows, strict=True))
     share /= share.sum()
-    weights = np.concatenate([start.signals, start.taught])
-    free = np.array([name in moving for moving in (signals, taught) for name in SIGNALS])
+    weights = start.ranking.flatten()
+    free = np.array([name in moving.get(setting, ()) for setting in SETTINGS for name in SIGNALS])
     given = design @ (weights * ~free) - 1e4 * ~(right | rivals)
     design = design[:, :, free] - design[:, :1, free]
     scale = design.std(axis=1).mean(axis=0) + 1e-2
@@ -47,7 +44,7 @@ def fit_ranking(
         return ((chances - wanted) * share[:, None]).ravel() @ flat, curve
 
     weights[free] = (_newton(slopes, len(scale)) / scale).round(2)
-    return replace(start, signals=weights[: len(SIGNALS)], taught=weights[len(SIGNALS) :])
+    return replace(start, ranking=weights.reshape(start.ranking.shape))
 
 
 def fit_chance(groups: Sequence[Sequence[Case]], start: Weights, names: Collection[str]) -> Weights:
@@ -122,7 +119,7 @@ def _need_rows(cases: Sequence[Case]) -> Iterator[tuple[np.ndarray, np.ndarray, 
         kept = np.lexsort((-evidence.signals[:, 0].sum(axis=0), ~any_need))[:SHORTLIST]
         padding = (0, SHORTLIST - len(kept))
         signals = np.pad(evidence.signals[:, 0, kept].T, (padding, (0, 0)), "edge")
-        design = np.hstack([signals, taught_share(evidence) * signals])
+        design = np.hstack([setting * signals for setting in evidence.settings[:, 0]])
         for need in goal.expect:
             if (right := np.isin(paths, need)[kept]).any():
                 share = 1 / len(goal.expect) / (len(cases) + 100)

@@ -1,28 +1,43 @@
 """Refits a model's weights, and scores each set with weights that never saw it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from benchmarks.quality.cases import Case, cases_of, example_cases, small_catalog_cases, terse_cases
+from benchmarks.quality.cases import (
+    Case,
+    cases_of,
+    example_cases,
+    keyword_cases,
+    small_catalog_cases,
+    terse_cases,
+)
 from benchmarks.quality.fitting import fit_chance, fit_ranking, fit_threshold, outcome_of
 from benchmarks.quality.sets import ENGLISH, Set, family_of
 from toolsearch.definitions.jsontext import Json
 from toolsearch.search import weights as shipped
 from toolsearch.search.encoders import Encoder
 from toolsearch.search.evaluation import summary_of
-from toolsearch.search.evidence import CONTEXT, SIGNALS
-from toolsearch.search.weights import NAMES, Weights
+from toolsearch.search.evidence import CONTEXT, SETTINGS, SIGNALS
+from toolsearch.search.weights import FIT_FEATURES, Weights
 
-RANKING = ("bm25", "goal_covered", "name_covered", "arguments_covered", "meaning")
-WORDS_RANKING = ("bm25", "goal_covered", "name_covered", "description_covered", "arguments_covered")
+RANKING = ("bm25", "every_word", "goal_covered", "name_covered", "arguments_covered", "meaning")
+WORDS_RANKING = (
+    "bm25",
+    "every_word",
+    "goal_covered",
+    "name_covered",
+    "description_covered",
+    "arguments_covered",
+)
+BRIEF = ("bm25", "every_word", "name_covered", "meaning")
 EXAMPLES = ("examples_lead", "nearest_example")
-CHANCE = ("goal_covered", "name_covered", "meaning", *CONTEXT)
+CHANCE = ("goal_covered", "name_covered", *CONTEXT)
 TERSE_CATALOG = "livemcpbench_steps"
 
-_ZERO = Weights.of({key: {} for key in NAMES} | {"bias": 0, "empty_below": -1e9})
+_ZERO = Weights.of({key: {} for key in (*SETTINGS, "fit")} | {"bias": 0, "empty_below": -1e9})
 
 
 @dataclass(frozen=True)
@@ -30,6 +45,7 @@ class Material:
     ranking: Sequence[str]
     whole: dict[str, list[Case]]  # By set.
     small: dict[str, list[Case]]
+    keywords: dict[str, list[Case]]
     examples: list[list[Case]]
     terse: list[Case]
 
@@ -39,6 +55,7 @@ class Material:
             RANKING if encoder else WORDS_RANKING,
             {own.name: cases_of(own.functions, own.goals, encoder) for own in sets},
             {own.name: list(small_catalog_cases(own, encoder)) for own in sets if own.name in ENGLISH},
+            {own.name: keyword_cases(own, encoder) for own in sets if own.name in ENGLISH},
             [
                 cases
                 for own in sets
@@ -49,14 +66,21 @@ class Material:
         )
 
     def fit_ranking(self, left_out: str | None, signals: Sequence[str]) -> Weights:
-        return fit_ranking(
-            [self.whole[name] for name in self.small if family_of(name) != left_out], _ZERO, signals
-        )
+        kept = [name for name in self.small if family_of(name) != left_out]
+        keywords = [case for name in kept for case in self.keywords[name]]
+        sets = [
+            *(self.whole[name] for name in kept),
+            keywords,
+            [case for case in self.terse if case.goal.expect],
+        ]
+        return fit_ranking(sets, _ZERO, always=signals, brief=set(signals).intersection(BRIEF))
 
     def fit(self, left_out: str | None = None) -> Weights:
         """Only one family has examples, so the weights of examples are never scored on another."""
         weights = self.fit_ranking(left_out, self.ranking)
-        weights = fit_ranking(self.examples, weights, EXAMPLES, taught=set(SIGNALS) - set(EXAMPLES))
+        weights = fit_ranking(
+            self.examples, weights, always=EXAMPLES, taught=set(SIGNALS) - {*EXAMPLES, "every_word"}
+        )
         small = [case for name, cases in self.small.items() if family_of(name) != left_out for case in cases]
         weights = fit_chance([small, self.terse], weights, CHANCE)
         whole = [cases for name, cases in self.whole.items() if family_of(name) != left_out]
@@ -78,8 +102,12 @@ class Material:
 def save(model: str, weights: Weights) -> None:
     file = Path(shipped.__file__).with_suffix(".json")
     stated: Json = {
-        key: {name: value for name, value in zip(names, getattr(weights, key).tolist(), strict=True) if value}
-        for key, names in NAMES.items()
+        setting: _named(SIGNALS, row) for setting, row in zip(SETTINGS, weights.ranking, strict=True)
     }
+    stated["fit"] = _named(FIT_FEATURES, weights.fit)
     stated |= {"bias": weights.bias, "empty_below": weights.empty_below}
     file.write_text(json.dumps(json.loads(file.read_text()) | {model: stated}, indent=2) + "\n")
+
+
+def _named(names: Sequence[str], values: Iterable[float]) -> dict[str, float]:
+    return {name: float(value) for name, value in zip(names, values, strict=True) if value}

@@ -12,6 +12,7 @@ from toolsearch.search.views import VIEWS
 Vectors = Callable[[Sequence[str]], Mapping[str, Floats]]
 
 _BATCH = 500
+_VIEW_SHARES = np.array([[0.4], [0.6]], np.float32)
 
 
 class Closeness(NamedTuple):
@@ -32,7 +33,7 @@ class Embedded:
         previous: Self | None,
     ) -> None:
         """`texts` are of the functions that `previous` lacks; `sources` says where it has the others."""
-        self._rows: Floats = np.zeros((len(sources), dimensions), np.float32)  # The mean of the views.
+        self._rows: Floats = np.zeros((len(sources), dimensions), np.float32)  # A weighted mean of the views.
         self._examples: dict[int, Floats] = {}
         self._pending: dict[int, list[str]] = {}
         if previous and len(previous._rows):
@@ -80,7 +81,7 @@ class Embedded:
             if len(rows) > VIEWS:
                 self._examples[position] = on_grid(np.array(rows[VIEWS:]))
         if views:
-            self._rows[list(views)] = on_grid(np.array(list(views.values())).mean(axis=1))
+            self._rows[list(views)] = on_grid((np.array(list(views.values())) * _VIEW_SHARES).sum(axis=1))
 
     def _pack_examples(self) -> None:
         owners = sorted(self._examples)

@@ -15,12 +15,31 @@ from toolsearch.search.wording import Overlap, Wording
 from toolsearch.search.yardstick import Yardstick
 
 # Of a text and a function. Closeness is in the model's spreads, above the text's level with the background.
-WORD_SIGNALS = ("bm25", "goal_covered", "name_covered", "description_covered", "arguments_covered")
+WORD_SIGNALS = (
+    "bm25",
+    "every_word",
+    "goal_covered",
+    "name_covered",
+    "description_covered",
+    "arguments_covered",
+)
 EXAMPLE_SIGNALS = ("examples_blend", "examples_lead", "nearest_example", "has_examples")
 SIGNALS = (*WORD_SIGNALS, "meaning", *EXAMPLE_SIGNALS)
+EVERY_WORD = SIGNALS.index("every_word")
 MEANING = SIGNALS.index("meaning")
+# Each has weights of its own for the signals, which count as far as it holds. A brief goal is better judged by
+# its meaning than by its few words, and examples can count for more when a function's rivals have them too.
+SETTINGS = ("always", "brief", "taught")
 # Of a text and the catalog.
-CONTEXT = ("length", "says_nothing", "size", "best_background", "near_background", "near_catalog")
+CONTEXT = (
+    "length",
+    "says_nothing",
+    "size",
+    "best_background",
+    "near_background",
+    "best_catalog",
+    "near_catalog",
+)
 
 SHORTLIST = 40
 
@@ -29,7 +48,7 @@ _BM25_IN_SPREADS = 2.0  # What a unit of BM25 is worth in the first pass.
 _EXAMPLES_HANDICAP = 2.5  # Any goal is about this many spreads closer to other goals than to a description.
 _STAND_IN_RANK = 3
 _NEAR_BACKGROUND = 5
-_FOUND_FROM = 0.4
+_BRIEF_GOAL_WORDS = 3
 # Past these, a goal or a catalog gives no more cause to answer with nothing.
 _LONG_GOAL_WORDS = 12
 _LARGE_CATALOG = 120
@@ -40,8 +59,8 @@ class Evidence:
     texts: Sequence[str]  # The goal, and then its clauses.
     candidates: Ints  # In path order.
     signals: Floats  # (SIGNALS, texts, candidates)
+    settings: Floats  # (SETTINGS, texts)
     context: Floats  # (CONTEXT, texts)
-    all_found: list[bool]  # For each text, whether one function has all of its words.
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,9 +112,10 @@ class Gatherer:
         signals[-1] = self.has_examples[candidates]
 
         says_nothing = [all(probe.word in FILLER or probe.word.isdigit() for probe in own) for own in probes]
-        size = len(eligible) if allowed is None else np.count_nonzero(allowed)
+        size = len(eligible) if allowed is None else int(np.count_nonzero(allowed))
         context = np.zeros((len(CONTEXT), len(texts)), np.float32)
         context[:2] = [math.log1p(min(len(own), _LONG_GOAL_WORDS)) for own in probes], says_nothing
+        signals[EVERY_WORD, says_nothing] = 0
         context[2] = math.log1p(min(size, _LARGE_CATALOG))
         if closeness and vectors is not None and self.yardstick and len(candidates):
             background = self.yardstick.background(vectors) / self.yardstick.spread
@@ -107,14 +127,13 @@ class Gatherer:
             signals[MEANING:-1] = views, blend - views, np.maximum(lead, 0), np.maximum(nearest - blend, 0)
             background -= level
             catalog = np.sort(np.maximum(views, nearest - _EXAMPLES_HANDICAP * signals[-1]))
-            near = _top_mean(background, _NEAR_BACKGROUND), _top_mean(catalog, min(size, SHORTLIST) // 4 or 1)
-            context[3:] = background[:, -1], *near
+            context[3:5] = background[:, -1], _top_mean(background, _NEAR_BACKGROUND)
+            context[5:] = catalog[:, -1], _top_mean(catalog, min(size, SHORTLIST) // 4 or 1)
 
-        all_found = [
-            not nothing and bool((overlap.found[own] >= _FOUND_FROM).all(axis=0).any())
-            for own, nothing in zip(rows, says_nothing, strict=True)
-        ]
-        evidence = Evidence(texts, candidates, signals, context, all_found)
+        settings = np.ones((len(SETTINGS), len(texts)), np.float32)
+        settings[1] -= np.maximum(context[0], math.log1p(_BRIEF_GOAL_WORDS)) / math.log1p(_LONG_GOAL_WORDS)
+        settings[2] = signals[-1, 0].sum() / (len(candidates) or 1)
+        evidence = Evidence(texts, candidates, signals, settings, context)
         return evidence, Workings(vectors, first_pass[0], distinct, overlap)
 
     def _closeness(self, vectors: Floats) -> Closeness:

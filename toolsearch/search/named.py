@@ -63,6 +63,8 @@ class Names:
         rest = _IDENTIFIER.sub(take, goal)
         found = [mention for own in mentions.values() for mention in own]
         asks_more = not found or not NAMING.issuperset(words_of(rest))
+        if not found and (spelled := self._meant_by(goal.strip(), allowed)):  # As in "merge pull request".
+            found.append(Mention(goal, spelled))
         if taught := [
             p for p in self._by_example.get(_example_key(goal), ()) if allowed is None or allowed[p]
         ]:
@@ -94,7 +96,7 @@ class Names:
 
 
 def _key(name: str) -> str:
-    return name.lower().replace("_", "").replace("-", "").replace(".", "")
+    return name.lower().replace("_", "").replace("-", "").replace(".", "").replace(" ", "")
 
 
 def _example_key(goal: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from toolsearch.search.arrays import Ints, sigmoid, softmax
-from toolsearch.search.evidence import Evidence
+from toolsearch.search.evidence import EVERY_WORD, MEANING, Evidence
 from toolsearch.search.weights import Weights
 
 WEAK_BELOW = 0.5
@@ -59,7 +59,7 @@ class Verdict:
         logits = logits_of(evidence, weights)
         winners = logits.argmax(axis=1)  # Candidates are in path order, so the first of equals wins.
         fit = (fit_features(evidence, winners) * weights.fit).sum(axis=1) + weights.bias
-        fit = np.where(evidence.all_found, np.maximum(fit, 0), fit)
+        fit = np.where(evidence.signals[EVERY_WORD].any(axis=1), np.maximum(fit, 0), fit)
         behind = logits - logits.max(axis=1, keepdims=True)
         scores = sigmoid((fit[:, None] + _SCORE_SLOPE * behind).max(axis=0))
         each = softmax(logits)
@@ -75,16 +75,11 @@ class Verdict:
 
 def logits_of(evidence: Evidence, weights: Weights) -> np.ndarray:
     """(texts, candidates). Rounded, so that the order of a sum does not part equal functions."""
-    own = (evidence.signals * (weights.signals + taught_share(evidence) * weights.taught)[:, None, None]).sum(
-        axis=0
-    )
+    weighed = weights.ranking.T @ evidence.settings
+    weighed[:MEANING] = np.maximum(weighed[:MEANING], 0)  # A shared word never counts against a function.
+    own = (evidence.signals * weighed[:, :, None]).sum(axis=0)
     logits: np.ndarray = (_OWN_WORDS * own + (1 - _OWN_WORDS) * own[0]).round(4)
     return logits
-
-
-def taught_share(evidence: Evidence) -> float:
-    """Examples can count for more when a function's rivals have them too."""
-    return float(evidence.signals[-1, 0].sum()) / len(evidence.candidates)
 
 
 def fit_features(evidence: Evidence, winners: Ints) -> np.ndarray:

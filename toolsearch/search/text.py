@@ -11,6 +11,7 @@ MAX_WORD_CHARS = 40
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _RUNS = regex.compile(rf"([{_UNSPACED}]+)|([[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+|\p{{N}}+)", regex.V1)
+_KATAKANA = regex.compile(r"[\p{Katakana}ー]{3,}")
 _UNSPACED_START = regex.compile(f"[{_UNSPACED}]")
 # `getHTTPStatus` parts twice; the plural in `listURLs` stays with its acronym.
 _HUMP = regex.compile(r"(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})(?!\p{Lu}s(?!\p{Ll}))")
@@ -45,6 +46,8 @@ def words_of_chunk(chunk: str) -> Sequence[str]:
         if word:
             words.append(word.casefold()[:MAX_WORD_CHARS])
         else:
+            # Katakana spells loan words, which a model knows whole.
+            words += (loan[:MAX_WORD_CHARS] for loan in _KATAKANA.findall(unspaced))
             words += (unspaced[start : start + 2] for start in range(max(1, len(unspaced) - 1)))
     return words
 

@@ -9,26 +9,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolsearch.definitions.jsontext import Json
-from toolsearch.search.evidence import CONTEXT, SIGNALS
+from toolsearch.search.evidence import CONTEXT, SETTINGS, SIGNALS
 
 FIT_FEATURES = SIGNALS + CONTEXT  # The signals are those of the best function.
-NAMES = {"signals": SIGNALS, "taught": SIGNALS, "fit": FIT_FEATURES}
 
 _UNFITTED_MARGIN = 1.5  # In log odds: a model that nothing was fitted for answers in more cases of doubt.
 
 
 @dataclass(frozen=True, slots=True)
 class Weights:
-    signals: NDArray[np.float64]  # Over SIGNALS. The sum is a function's log odds against the others.
-    taught: NDArray[np.float64]  # Added to those, as far as the shortlist's functions have examples.
+    ranking: NDArray[np.float64]  # (SETTINGS, SIGNALS). They sum to a function's log odds against the others.
     fit: NDArray[np.float64]  # Over FIT_FEATURES: the log odds that any function fits.
     bias: float
     empty_below: float  # Log odds.
 
     @classmethod
     def of(cls, stated: Json) -> Self:
-        vectors = (np.array([stated[key].get(name, 0.0) for name in names]) for key, names in NAMES.items())
-        return cls(next(vectors), next(vectors), next(vectors), stated["bias"], stated["empty_below"])
+        ranking = np.array([[stated[setting].get(name, 0.0) for name in SIGNALS] for setting in SETTINGS])
+        fit = np.array([stated["fit"].get(name, 0.0) for name in FIT_FEATURES])
+        return cls(ranking, fit, stated["bias"], stated["empty_below"])
 
     def never_empty(self) -> Self:
         return replace(self, empty_below=-np.inf)

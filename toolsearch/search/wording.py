@@ -18,6 +18,7 @@ from toolsearch.search.yardstick import WORD_SCALE, Yardstick
 
 # How much a match counts, by the best field that has the word. In the order of `Fields`.
 _REACH = np.array((1, 1, 0.5, 0.85, 0.6, 0.4), np.float32)
+_SAME_WORD = 0.99
 _RARITY = 1.5  # A function's word matters by this power of its IDF.
 _COVERED = [Fields._fields.index(name) for name in ("name", "description", "arguments")]
 # A set of fields is one byte, so both are tables over its values.
@@ -79,19 +80,21 @@ class Wording:
         return Overlap(weights, likeness.take(word_of_entry, 1), entries, bounds, best)
 
     def coverage(self, overlap: Overlap, texts: Sequence[Sequence[int]]) -> Floats:
-        """(4, texts, functions): how much of each text a function has, and how much of the function's name,
-        description and arguments the text has. A text is the rows of its probes."""
+        """(5, texts, functions): whether a function has every word of a text, how much of the text it has,
+        and how much of its name, description and arguments the text has. A text is the rows of its probes."""
         starts = overlap.bounds[:-1]
         importance = _COVERED_OF.take(self._field_sets[overlap.entries], 1)
         importance *= self._importance[self.bags.words[overlap.entries]]
         totals = np.add.reduceat(importance, starts, axis=1) + 1e-6
-        covered = np.zeros((1 + len(_COVERED), len(texts), len(starts)), np.float32)
+        has_word = np.maximum.reduceat(overlap.likeness, starts, axis=1) >= _SAME_WORD
+        covered = np.zeros((2 + len(_COVERED), len(texts), len(starts)), np.float32)
         for text, rows in enumerate(texts):
             if rows:
                 own = overlap.weights[rows]
-                covered[0, text] = (overlap.found[rows] * (own / np.sqrt(own @ own))[:, None]).sum(axis=0)
+                covered[0, text] = has_word[rows].all(axis=0)
+                covered[1, text] = (overlap.found[rows] * (own / np.sqrt(own @ own))[:, None]).sum(axis=0)
                 matched = overlap.likeness[rows].max(axis=0) * importance
-                covered[1:, text] = np.add.reduceat(matched, starts, axis=1) / totals
+                covered[2:, text] = np.add.reduceat(matched, starts, axis=1) / totals
         return covered
 
     def _likeness(self, probes: Sequence[Probe], words: NDArray[np.int32]) -> Floats:
