@@ -60,7 +60,7 @@ def at_100k(bench: Bench) -> Iterator[Figure]:
 
 
 def against_ratel(bench: Bench) -> Iterator[Figure]:
-    size = bench.scaled(1000)
+    size = bench.scaled(200)  # Ratel embeds the catalog anew on each run, which takes minutes at 1,000.
     path, goals = bench.catalog_file(size), bench.inputs.goals(WARM_UP + bench.scaled(100))
     catalog = LocalCatalog(path, model="fast")
     [ours] = timed_ms(goals, lambda goal: catalog.answer(call_of(goal)))
