@@ -47,7 +47,7 @@ def test_a_models_overlong_goal_is_cut_and_a_persons_refused(shop):
 def test_what_is_no_client_executed_call_is_refused(shop):
     changes = [{"execution": "server"}, {"call_id": None}, {"call_id": "c" * 65}, {"type": "function_call"}]
     options = [{"limt": 3}, {"limit": 51}, {"limit": "3"}, {"callers": []}, {"min_score": 2}]
-    for change in changes + [{"options": option} for option in options]:
+    for change in [*changes, {"read_only": True}] + [{"options": option} for option in options]:
         response = shop.http.post("/tool_search", json=call("parcel") | change)
         assert (response.status_code, response.json()["error"]["code"]) == (422, "invalid_request"), change
 

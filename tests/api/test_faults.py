@@ -235,10 +235,13 @@ def test_a_key_that_searches_too_often_is_told_to_wait(impatient):
 
 
 def test_overload_is_refused_and_not_queued(impatient):
-    project = impatient.new_project()
-    stalled = [begin_request(project, "PUT", "/catalog", 10) for _ in range(3)]
+    project, neighbour = impatient.new_project(), impatient.new_project()
+    stalled = [begin_request(project, "PUT", "/catalog", 10) for _ in range(2)]
     response = project.http.get("/tools")
     assert (response.status_code, response.json()["error"]["code"]) == (503, "overloaded")
+    assert neighbour.http.get("/tools").status_code == 200
+    stalled.append(begin_request(neighbour, "PUT", "/catalog", 10))
+    assert impatient.root.get("/v1/tenants").status_code == 503
     assert impatient.root.get("/livez").status_code == 200
     for connection in stalled:
         connection.close()

@@ -52,7 +52,7 @@ def create_app(settings: Settings, encoder: Encoder | None) -> FastAPI:
         responses={"4XX": _ERROR, "5XX": _ERROR},
     )
     app.state.service = service
-    app.add_middleware(Envelope, settings=settings)
+    app.add_middleware(Envelope, settings=settings, admission=service.admission)
     for module in (discovery, catalog, tenancy, insights, operations):
         app.include_router(module.router)
     app.openapi = cache(partial(_openapi, app))  # type: ignore[method-assign]

@@ -3,11 +3,13 @@
 import re
 import secrets
 import time
+from contextlib import nullcontext
 
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from toolsearch.api.admission import Admission
 from toolsearch.api.bodies import respond
 from toolsearch.api.settings import Settings
 from toolsearch.api.telemetry import REQUEST_SECONDS, REQUESTS, log, log_failure
@@ -31,10 +33,10 @@ def error_response(error: ToolsearchError) -> Response:
 
 
 class Envelope:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, admission: Admission) -> None:
         self._app = app
         self._settings = settings
-        self._pending = 0
+        self._admission = admission
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -53,15 +55,11 @@ class Envelope:
                 message["headers"] = [*message["headers"], *marks]
             await send(message)
 
-        self._pending += 1
         try:
-            if self._pending > self._settings.max_pending and scope["path"] != "/livez":
-                raise ToolsearchError(
-                    "overloaded", self._settings.past("max_pending", "The number of requests")
-                )
             if "\0" in scope["path"]:  # PostgreSQL cannot even be asked about such a name.
                 raise not_found("route")
-            await self._app(scope, receive, send_marked)
+            with nullcontext() if scope["path"] == "/livez" else self._admission.place() as scope["place"]:
+                await self._app(scope, receive, send_marked)
         except ClientDisconnect:
             status = _CLIENT_LEFT
         except Exception as error:
@@ -72,7 +70,6 @@ class Envelope:
                 unknown = ToolsearchError("internal", f"The server failed. Its log has request {request_id}.")
                 await error_response(known or unknown)(scope, receive, send_marked)
         finally:
-            self._pending -= 1
             self._report(scope, request_id, status)
 
     def _report(self, scope: Scope, request_id: str, status: int) -> None:

@@ -35,9 +35,9 @@ async def authorize(request: Request, role: Role, existing: Literal["tenant", "p
         for part in ("tenant", "project")
         if NAME.fullmatch(name := request.path_params.get(part, ""))
     }
-    access = await service_of(request).authenticate(
-        bearer(request), names.get("tenant", ""), names.get("project", "")
-    )
+    service = service_of(request)
+    access = await service.authenticate(bearer(request), names.get("tenant", ""), names.get("project", ""))
+    service.admission.assign(request.scope["place"], access.key.tenant_id)
     request.scope["logged"] = {"key": access.key.prefix, **names}
     if existing or ("tenant" in request.path_params and access.key.role != "root"):
         _ = access.tenant_id

@@ -5,7 +5,6 @@ import os
 import signal
 import threading
 import time
-from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
@@ -16,6 +15,7 @@ from weakref import WeakValueDictionary
 
 from anyio import to_thread
 
+from toolsearch.api.admission import Admission
 from toolsearch.api.embedder import Embedder, queue_for, usable_cores
 from toolsearch.api.recorder import Recorder
 from toolsearch.api.settings import Settings
@@ -41,6 +41,7 @@ class Service:
         self.queue = queue_for(encoder) if encoder else None
         self.snapshots = Snapshots(self.database, encoder, settings)
         self.recorder = Recorder(self.database)
+        self.admission = Admission(settings)
         self.upload_bytes = 0  # Of the catalogs that are being read or written now.
         self._embedder = Embedder(self.database, encoder, self.queue) if encoder and self.queue else None
         self._root_key = settings.root_key.get_secret_value() if settings.root_key else None
@@ -48,8 +49,6 @@ class Service:
         self._authenticators = ThreadPoolExecutor(_AUTHENTICATORS, "authenticate")
         self._searchers = ThreadPoolExecutor(max(2, usable_cores()), "search")
         self._editing: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()  # By project.
-        self._second = 0
-        self._searches: Counter[str] = Counter()
         self._closing = False
 
     @asynccontextmanager
@@ -93,19 +92,9 @@ class Service:
             if error.code != "unauthorized":
                 raise
 
-    def admit_search(self, access: Access) -> None:
-        moment = time.monotonic()
-        if int(moment) != self._second:
-            self._second = int(moment)
-            self._searches.clear()
-        self._searches[access.key.id] += 1
-        if self._searches[access.key.id] > self.settings.max_searches_per_s:
-            message = self.settings.past("max_searches_per_s", "This key's number of searches in a second")
-            raise ToolsearchError("rate_limited", message)
-        if self._embedder:
-            self._embedder.searched_at = moment
-
     async def search(self, work: Callable[[], T]) -> T:
+        if self._embedder:
+            self._embedder.searched_at = time.monotonic()
         return await asyncio.get_running_loop().run_in_executor(self._searchers, work)
 
     async def edit(self, project: Project, work: Callable[[], T]) -> T:

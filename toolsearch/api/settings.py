@@ -67,7 +67,9 @@ class Settings(BaseSettings):
         default=1000, ge=1, description="Limit on one key's searches in each worker; then 429."
     )
     max_pending: int = Field(
-        default=128, ge=1, description="Limit on requests under way in each worker; then 503."
+        default=256,
+        ge=1,
+        description="Limit on requests under way in each worker, half for one tenant; then 503.",
     )
 
     @property

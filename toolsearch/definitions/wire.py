@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from toolsearch.definitions.entries import DIRECT
 
@@ -63,3 +63,11 @@ class Call(BaseModel):
     call_id: Annotated[str, Field(min_length=1, max_length=64, strict=True)]
     arguments: Any = None
     options: Options | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_stray_options(cls, item: Any) -> Any:
+        """Other unknown keys are the API's to add, but a filter that is ignored would widen the answer."""
+        if isinstance(item, dict) and (stray := sorted(item.keys() & Options.model_fields.keys())):
+            raise ValueError(f"put {', '.join(stray)} under `options`")
+        return item

@@ -59,11 +59,10 @@ def _parse_call(body: bytes) -> Any:
 @router.post("/tool_search", openapi_extra=takes(Call))
 async def tool_search(request: Request) -> Response:
     """Answers a model's `tool_search_call` with a `tool_search_output` that is ready to send."""
-    access = await authorize(
-        request, "search", "project"
-    )  # A dependency would cost a tenth of a millisecond.
+    # Called, since a dependency would cost a tenth of a millisecond.
+    access = await authorize(request, "search", "project")
     service = service_of(request)
-    service.admit_search(access)
+    service.admission.count_search(access.key.id)
     call = validate(Call, _parse_call(await read_body(request)))
     snapshot = await service.snapshots.get(access)
     answer = await service.search(
@@ -85,7 +84,7 @@ async def tool_search(request: Request) -> Response:
 async def search(request: Request, access: Searcher) -> Response:
     """The same answer with scores and reasons. It is for people, and insights leave it out."""
     service = service_of(request)
-    service.admit_search(access)
+    service.admission.count_search(access.key.id)
     question = await read_model(request, Question)
     if len(question.goal) > service.settings.max_goal_chars:
         raise ToolsearchError("too_large", service.settings.past("max_goal_chars", "The goal's length"))
