@@ -238,3 +238,14 @@ def test_a_limited_key_pages_through_its_few_revisions_of_many(project):
         [4, 3, 1],
         [1],
     )
+
+
+def test_a_large_catalog_is_planned_refused_and_published_like_a_small_one(project):
+    """Past two MiB the work is done in another process."""
+    padding = {"type": "object", "properties": {}, "description": "x" * 200_000}
+    large = [function(f"f{number}", parameters=padding) for number in range(12)]
+    assert len(project.http.post("/plan", json=large).json()["changes"]) == 12
+    refused = project.http.put("/catalog", json=[*large, function("a b")]).json()["error"]
+    assert "/12/name" in [finding["pointer"] for finding in refused["findings"]]
+    written = project.server.root.put(f"{project.route}/catalog?wait=true", json=large)
+    assert (written.json()["added"], project.found("f7")) == (12, ["f7"])

@@ -1,26 +1,22 @@
 """Reading a request's body within its limit, and writing JSON back."""
 
 import asyncio
-import codecs
 import io
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
-from typing import Any
 
 from fastapi import Request, Response
 from pydantic import BaseModel
 from pydantic_core import to_json
 
 from toolsearch.api.guards import service_of
-from toolsearch.api.settings import Settings
-from toolsearch.definitions.jsontext import Json, loads
+from toolsearch.definitions.jsontext import Json, parse_body
 from toolsearch.definitions.validation import Model, validate
 from toolsearch.errors import ToolsearchError
 
 DESCRIBED_MODELS: list[type[BaseModel]] = []  # Those that `takes` has referred to.
 NO_NUL = r"^[^\x00]*$"  # For text that is stored: PostgreSQL cannot hold a NUL.
 _MIB = 2**20
-_LEAST_BYTES_PER_VALUE = 8
 _UPLOADS_AT_THE_LIMIT = 2  # A parsed catalog takes many times its size, so few large ones are held at once.
 
 
@@ -76,29 +72,10 @@ async def _receive(request: Request, limit: str, on_growth: Callable[[int], None
     return body.getvalue()
 
 
-def refuse_dense(body: bytes, settings: Settings) -> None:
-    """Parsed, a body of tiny values such as `[[],[],...]` would take thirty times its size."""
-    most = max(settings.max_catalog_bytes // _LEAST_BYTES_PER_VALUE, _MIB)
-    if len(body) > most and sum(body.count(mark) for mark in b",[{\n") > most:
-        message = f"The body has more than {most:,} values, an eighth of TOOLSEARCH_MAX_CATALOG_BYTES."
-        raise ToolsearchError("too_large", message)
-
-
-def parse(body: bytes) -> Any:
-    try:
-        return loads(body.removeprefix(codecs.BOM_UTF8))
-    except ValueError as error:
-        raise invalid_json(str(error)) from None
-
-
-def invalid_json(cause: str) -> ToolsearchError:
-    return ToolsearchError("invalid_json", f"The body is not valid JSON: {cause[:300]}.")
-
-
 async def read_model(request: Request, model: type[Model]) -> Model:
     """No body is the same as an empty object."""
     body = await read_body(request)
-    return validate(model, parse(body) if body.strip() else {})
+    return validate(model, parse_body(body) if body.strip() else {})
 
 
 def respond(content: bytes | Json, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

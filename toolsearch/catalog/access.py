@@ -156,7 +156,7 @@ def authenticate(
 
 def confirm_key(connection: Connection, key: Key) -> None:
     """For a write whose body came after its key was checked: the key may have ended meanwhile."""
-    if key is not CONFIGURED_ROOT and connection.scalar(select(keys.c.id).filter_by(id=key.id)) is None:
+    if key != CONFIGURED_ROOT and connection.scalar(select(keys.c.id).filter_by(id=key.id)) is None:
         raise _unknown_key()
     _refuse_expired(key)
 

@@ -30,6 +30,7 @@ _SETUP_LOCK = 0x746F6F6C  # Any number, as long as every release uses the same.
 
 class Database:
     def __init__(self, url: str, timeout_s: float = 10) -> None:
+        self._arguments = (url, timeout_s)
         try:
             parsed = make_url(url)
         except (exc.ArgumentError, ValueError):
@@ -67,6 +68,10 @@ class Database:
                 "SET idle_in_transaction_session_timeout = '5min'",
             ]
         event.listen(self.engine, "connect", self._configure)
+
+    def __reduce__(self) -> tuple[type["Database"], tuple[str, float]]:
+        """In another process it makes connections of its own."""
+        return Database, self._arguments
 
     def has_file(self) -> bool:
         """Connecting would create a missing SQLite file."""

@@ -76,7 +76,7 @@ def create_key(
 
 
 def describe_key(connection: Connection, key: Key) -> Json:
-    if key is CONFIGURED_ROOT:
+    if key == CONFIGURED_ROOT:
         return {field: getattr(key, field, None) for field in _FIELDS}
     row = connection.execute(_DESCRIBED.where(keys.c.id == key.id)).first()
     if row is None:

@@ -1,19 +1,21 @@
 """Reading and writing a project's catalog, and its history."""
 
-from collections.abc import Callable
-from typing import Annotated, Any
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Annotated
 
 from anyio import to_thread
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 
-from toolsearch.api.bodies import parse, read_body, refuse_dense, respond, takes, upload
+from toolsearch.api.bodies import read_body, respond, takes, upload
 from toolsearch.api.guards import PROJECT, ProjectPublisher, service_of
+from toolsearch.api.uploads import Upload, parse_entries
 from toolsearch.catalog import edits, history
 from toolsearch.catalog.access import Access, not_found
 from toolsearch.catalog.publishing import Edit, Extent, Published, Publisher
 from toolsearch.catalog.slots import read_function, read_slots
 from toolsearch.definitions.entries import Function, entries_of
-from toolsearch.definitions.files import parse_document
 from toolsearch.definitions.jsontext import Json, dumps
 from toolsearch.lint import check
 
@@ -54,33 +56,32 @@ class Write:
             service.database, service.queue, access, self.limits.max_functions, matching
         )
 
-    async def of(self, make_edit: Callable[[], Edit]) -> Response:
-        return await self._result(await self._publish(make_edit))
+    async def of(self, edit: Edit) -> Response:
+        return await self._result(await self._in_turn(partial(self.publisher.publish, edit)))
 
-    async def of_upload(self, make_edit: Callable[[Any], Edit]) -> Response:
-        return await self._result(await self._publish_upload(make_edit))
+    async def of_upload(self, namespace: str | None) -> Response:
+        return await self._result(await self._publish_upload(namespace))
 
-    def parse(self, body: bytes) -> Any:
-        is_yaml = "yaml" in self._request.headers.get("content-type", "").lower()
-        refuse_dense(body, self._service.settings)
-        return parse_document(body, "body.yaml").value if is_yaml else parse(body)
+    async def plan(self) -> Json:
+        async with self._upload(None) as given:
+            return await to_thread.run_sync(given.plan)
 
-    def catalog_edit(self, value: Any) -> Edit:
-        """Only a real list can empty a catalog."""
-        if isinstance(value, list):
-            return edits.replace_catalog(self.grant, value, "", self.limits)
-        entries = value.get("tools") if isinstance(value, dict) else None
-        return edits.replace_catalog(self.grant, entries, "/tools", self.limits)
+    @property
+    def is_yaml(self) -> bool:
+        return "yaml" in self._request.headers.get("content-type", "").lower()
 
-    async def _publish(self, make_edit: Callable[[], Edit]) -> Published:
-        return await self._service.edit(
-            self.publisher.access.project, lambda: self.publisher.publish(make_edit())
-        )
-
-    async def _publish_upload(self, make_edit: Callable[[Any], Edit]) -> Published:
-        """The body is let go before the wait for embedding, which can be long."""
+    @asynccontextmanager
+    async def _upload(self, namespace: str | None) -> AsyncIterator[Upload]:
         async with upload(self._request) as body:
-            return await self._publish(lambda: make_edit(self.parse(body)))
+            yield Upload(self.publisher, self.limits, body, self.is_yaml, namespace)
+
+    async def _publish_upload(self, namespace: str | None) -> Published:
+        """The body is let go before the wait for embedding, which can be long."""
+        async with self._upload(namespace) as given:
+            return await self._in_turn(given.publish)
+
+    async def _in_turn(self, publish: Callable[[], Published]) -> Published:
+        return await self._service.edit(self.publisher.access.project, publish)
 
     async def _result(self, published: Published) -> Response:
         project, paths = published.project, published.paths
@@ -127,23 +128,13 @@ def get_catalog(request: Request, access: ProjectPublisher, revision: int | None
 @router.put("/catalog", openapi_extra=takes(_CATALOG))
 async def put_catalog(write: Writing) -> Response:
     """Replaces all that this key may see."""
-    return await write.of_upload(write.catalog_edit)
+    return await write.of_upload(None)
 
 
 @router.post("/plan", openapi_extra=takes(_CATALOG))
-async def plan(request: Request, access: ProjectPublisher, write: Writing) -> Response:
+async def plan(write: Writing) -> Response:
     """What putting this catalog would change."""
-
-    def planned(body: bytes) -> Json:
-        changes, findings = write.publisher.plan(write.catalog_edit(write.parse(body)))
-        return {
-            "revision": access.project.revision,
-            "changes": [change._asdict() for change in changes],
-            "findings": [finding._asdict() for finding in findings],
-        }
-
-    async with upload(request) as body:
-        return respond(await to_thread.run_sync(planned, body))
+    return respond(await write.plan())
 
 
 @router.get("/findings")
@@ -176,12 +167,12 @@ def get_namespace(request: Request, access: ProjectPublisher, name: str) -> Resp
 @router.put("/namespaces/{name}", openapi_extra=takes(_ENTRY))
 async def put_namespace(write: Writing, name: str) -> Response:
     """Replaces the namespace and all its members."""
-    return await write.of_upload(lambda entry: edits.put_namespace(write.grant, name, entry, write.limits))
+    return await write.of_upload(name)
 
 
 @router.delete("/namespaces/{name}")
 async def delete_namespace(write: Writing, name: str) -> Response:
-    return await write.of(lambda: edits.remove("namespace", name, edits.namespace_extent(write.grant, name)))
+    return await write.of(edits.remove("namespace", name, edits.namespace_extent(write.grant, name)))
 
 
 @router.get("/functions/{path}")
@@ -198,14 +189,14 @@ def get_function(
 @router.put("/functions/{path}", openapi_extra=takes(_ENTRY))
 async def put_function(request: Request, write: Writing, path: str) -> Response:
     """Adds or replaces one function, at the top level or in a namespace that exists."""
-    body = await read_body(request)
-    return await write.of(lambda: edits.put_function(write.grant, path, write.parse(body), write.limits))
+    entry = await to_thread.run_sync(parse_entries, await read_body(request), write.is_yaml, write.limits)
+    return await write.of(edits.put_function(write.grant, path, entry, write.limits))
 
 
 @router.delete("/functions/{path}")
 async def delete_function(write: Writing, path: str) -> Response:
     """A namespace goes with its last function."""
-    return await write.of(lambda: edits.remove("function", path, edits.function_extent(write.grant, path)))
+    return await write.of(edits.remove("function", path, edits.function_extent(write.grant, path)))
 
 
 @router.get("/revisions")
@@ -230,4 +221,4 @@ def get_revision(request: Request, access: ProjectPublisher, number: int) -> Res
 @router.post("/revisions/{number}/restore")
 async def restore(write: Writing, number: int) -> Response:
     """Makes that revision's content a new revision."""
-    return await write.of(lambda: edits.restore(write.grant, number, write.limits))
+    return await write.of(edits.restore(write.grant, number, write.limits))

@@ -8,11 +8,11 @@ from anyio import to_thread
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from toolsearch.api.bodies import invalid_json, read_body, read_model, respond, takes
+from toolsearch.api.bodies import read_body, read_model, respond, takes
 from toolsearch.api.guards import PROJECT, Searcher, authorize, service_of
 from toolsearch.api.telemetry import SEARCHES
 from toolsearch.catalog.database import digest
-from toolsearch.definitions.jsontext import Json, dumps
+from toolsearch.definitions.jsontext import Json, dumps, invalid_json
 from toolsearch.definitions.validation import Question, validate
 from toolsearch.definitions.wire import Call, Filters, Options
 from toolsearch.errors import ToolsearchError
