@@ -67,7 +67,9 @@ def refit(sets: Sequence[Set], model: str, encoder: Encoder | None, ablate: bool
     material = Material.of(sets, encoder)
     save(model, material.fit())
     columns = {f"{model}, left out": material.left_out_scores()}
-    return columns | {f"without {name}": material.scores_without(name) for name in material.ranking if ablate}
+    return columns | {
+        f"{model}, no {name}": material.scores_without(name) for name in material.ranking if ablate
+    }
 
 
 def print_table(sets: Sequence[Set], columns: dict[str, Scores]) -> None:

@@ -1,5 +1,6 @@
 """The three fits that make `Weights`: ranking, the chance that anything fits, and the threshold on it."""
 
+import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
@@ -17,10 +18,11 @@ from toolsearch.search.ranking import (
     logits_of,
     standings_of,
 )
-from toolsearch.search.weights import FIT_FEATURES, Weights
+from toolsearch.search.weights import EMPTY_BELOW, FIT_FEATURES, Weights
 
 RIDGE = 1e-3
-WRONGLY_EMPTY = 0.008  # Allowed on each set.
+REWEIGHTINGS = 6
+SOFTENING = 0.5  # Spreads scores over the scale, where the regression would put most next to 0 or 1.
 
 
 def fit_ranking(sets: Sequence[Sequence[Case]], start: Weights, **moving: Collection[str]) -> Weights:
@@ -47,19 +49,17 @@ def fit_ranking(sets: Sequence[Sequence[Case]], start: Weights, **moving: Collec
     return replace(start, ranking=weights.reshape(start.ranking.shape))
 
 
-def fit_chance(groups: Sequence[Sequence[Case]], start: Weights, names: Collection[str]) -> Weights:
-    """Logistic regression of whether anything fits. Each group weighs the same, and each answer within it."""
-    parts = [
-        part
-        for cases in groups
-        for part in (
-            _answerable(cases, start),
-            [case for case in cases if case.paths and not case.goal.expect],
-        )
+def fit_chance(
+    groups: Sequence[tuple[Sequence[Case], float, float]], start: Weights, names: Collection[str]
+) -> Weights:
+    """Logistic regression of whether anything fits. A group says what its yes and its no cases weigh in all."""
+    parts = [(_answerable(cases, start), yes) for cases, yes, _ in groups]
+    parts += [
+        ([case for case in cases if case.paths and not case.goal.expect], no) for cases, _, no in groups
     ]
-    evidence = [case.evidence for part in parts for case in part]
-    fits = np.array([bool(case.goal.expect) for part in parts for case in part])
-    share = np.array([1 / len(part) / len(parts) for part in parts for _ in part])
+    evidence = [case.evidence for part, _ in parts for case in part]
+    fits = np.array([bool(case.goal.expect) for part, _ in parts for case in part])
+    share = np.array([weight / len(part) for part, weight in parts for _ in part])
     free = np.isin(FIT_FEATURES, list(names))
     features = np.array(
         [fit_features(own, logits_of(own, start).argmax(axis=1))[0, free] for own in evidence]
@@ -69,21 +69,32 @@ def fit_chance(groups: Sequence[Sequence[Case]], start: Weights, names: Collecti
 
     def slopes(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         chances = sigmoid(design @ weights)
-        return ((chances - fits) * share) @ design, (design.T * (chances * (1 - chances) * share)) @ design
+        return ((chances - fits) * trusted) @ design, (
+            design.T * (chances * (1 - chances) * trusted)
+        ) @ design
 
-    *found, bias = _newton(slopes, design.shape[1])
+    # A no that looks just like a yes often has an unlabelled fit, and is answered in any case: it counts less.
+    trusted = share
+    for _ in range(REWEIGHTINGS):
+        found = _newton(slopes, design.shape[1])
+        trusted = share * np.where(fits, 1, 2 * sigmoid(-design @ found))
     fit = np.zeros(len(FIT_FEATURES))
-    fit[free] = (found / scale).round(2)
-    return replace(start, fit=fit, bias=round(float(bias - fit[free] @ mean), 2))
+    fit[free] = (SOFTENING * found[:-1] / scale).round(2)
+    return replace(start, fit=fit, bias=float(SOFTENING * found[-1] - fit[free] @ mean))
 
 
-def fit_threshold(sets: Sequence[Sequence[Case]], start: Weights) -> Weights:
-    """Just under the highest that no set objects to."""
+def fit_bias(sets: Sequence[tuple[Sequence[Case], float]], start: Weights) -> Weights:
+    """The lowest at which no set has more than its allowed share of wrongly empty answers."""
     limits = []
-    for cases in sets:
+    for cases, allowed in sets:
         if chances := sorted(Verdict.of(case.evidence, start).fit for case in _answerable(cases, start)):
-            limits.append(chances[int(WRONGLY_EMPTY * sum(bool(case.goal.expect) for case in cases))])
-    return replace(start, empty_below=round(min(limits) - 0.05, 2))
+            limits.append(chances[int(allowed * sum(bool(case.goal.expect) for case in cases))])
+    shift = _logit(EMPTY_BELOW) - _logit(min(limits))
+    return replace(start, bias=round(start.bias + shift + 0.02, 2))
+
+
+def _logit(chance: float) -> float:
+    return math.log(chance / (1 - chance))
 
 
 def outcome_of(case: Case, weights: Weights) -> Outcome:

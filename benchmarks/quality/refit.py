@@ -14,13 +14,13 @@ from benchmarks.quality.cases import (
     small_catalog_cases,
     terse_cases,
 )
-from benchmarks.quality.fitting import fit_chance, fit_ranking, fit_threshold, outcome_of
+from benchmarks.quality.fitting import fit_bias, fit_chance, fit_ranking, outcome_of
 from benchmarks.quality.sets import ENGLISH, Set, family_of
 from toolsearch.definitions.jsontext import Json
 from toolsearch.search import weights as shipped
 from toolsearch.search.encoders import Encoder
 from toolsearch.search.evaluation import summary_of
-from toolsearch.search.evidence import CONTEXT, SETTINGS, SIGNALS
+from toolsearch.search.evidence import CONTEXT, MEANING, SETTINGS, SIGNALS
 from toolsearch.search.weights import FIT_FEATURES, Weights
 
 RANKING = ("bm25", "every_word", "goal_covered", "name_covered", "arguments_covered", "meaning")
@@ -35,9 +35,11 @@ WORDS_RANKING = (
 BRIEF = ("bm25", "every_word", "name_covered", "meaning")
 EXAMPLES = ("examples_lead", "nearest_example")
 CHANCE = ("goal_covered", "name_covered", *CONTEXT)
+WRONGLY_EMPTY = 0.008
+WRONGLY_EMPTY_TERSE = 0.02  # Those goals are as oblique as they could be made.
 TERSE_CATALOG = "livemcpbench_steps"
 
-_ZERO = Weights.of({key: {} for key in (*SETTINGS, "fit")} | {"bias": 0, "empty_below": -1e9})
+_ZERO = Weights.of({key: {} for key in (*SETTINGS, "fit")} | {"bias": 0})
 
 
 @dataclass(frozen=True)
@@ -78,13 +80,18 @@ class Material:
     def fit(self, left_out: str | None = None) -> Weights:
         """Only one family has examples, so the weights of examples are never scored on another."""
         weights = self.fit_ranking(left_out, self.ranking)
+        # The set with examples has hardly a brief goal. Such goals lean on meaning, an example's included.
+        brief = weights.ranking[SETTINGS.index("brief")]
+        brief[SIGNALS.index("examples_lead")] = brief[MEANING]
         weights = fit_ranking(
             self.examples, weights, always=EXAMPLES, taught=set(SIGNALS) - {*EXAMPLES, "every_word"}
         )
         small = [case for name, cases in self.small.items() if family_of(name) != left_out for case in cases]
-        weights = fit_chance([small, self.terse], weights, CHANCE)
         whole = [cases for name, cases in self.whole.items() if family_of(name) != left_out]
-        return fit_threshold([*whole, small, self.terse], weights)
+        english = [case for name in self.small if family_of(name) != left_out for case in self.whole[name]]
+        weights = fit_chance([(small, 1, 0.3), (self.terse, 1, 1), (english, 1.5, 0)], weights, CHANCE)
+        allowed = [(cases, WRONGLY_EMPTY) for cases in (*whole, small)]
+        return fit_bias([*allowed, (self.terse, WRONGLY_EMPTY_TERSE)], weights)
 
     def left_out_scores(self) -> dict[str, Json]:
         fitted = {family: self.fit(family) for family in dict.fromkeys(map(family_of, self.whole))}
@@ -105,7 +112,7 @@ def save(model: str, weights: Weights) -> None:
         setting: _named(SIGNALS, row) for setting, row in zip(SETTINGS, weights.ranking, strict=True)
     }
     stated["fit"] = _named(FIT_FEATURES, weights.fit)
-    stated |= {"bias": weights.bias, "empty_below": weights.empty_below}
+    stated |= {"bias": weights.bias}
     file.write_text(json.dumps(json.loads(file.read_text()) | {model: stated}, indent=2) + "\n")
 
 

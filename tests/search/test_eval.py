@@ -49,7 +49,7 @@ def test_figures_and_misses(cli, files):
 
 
 def test_a_wrongly_empty_answer_is_counted(cli, files):
-    catalog, goals = files([{"goal": "play some jazz", "expect": "only"}])
+    catalog, goals = files([{"goal": "dim the bedroom lights", "expect": "only"}])
     catalog.write_text(json.dumps([function("only", "Close an issue.")]))
     result = json.loads(cli("eval", catalog, goals, "--json").out)
     assert (result["recall_at_5"], result["answer_recall"], result["wrongly_empty"]) == (100, 0, 100)

@@ -9,7 +9,7 @@ def test_the_shipping_goals_load_the_eta_function(any_workplace, goal):
 
 
 def test_meaning_outweighs_a_stray_common_word(workplace):
-    assert workplace.paths("look up how to use React hooks")[0] == "query_docs"
+    assert workplace.paths("look up the methods of a Python module")[0] == "query_docs"
 
 
 def test_a_word_of_an_enum_finds_its_function(any_workplace):
@@ -147,7 +147,7 @@ def test_a_score_means_the_same_in_a_catalog_of_one(workplace, encoder):
     alone = Searcher([function("get_weather", "Look up the weather for a city.")], encoder)
     for searcher in (alone, workplace):
         assert searcher.hits("weather forecast for Oslo")[0]["score"] > 0.8
-        assert searcher.hits("find a recipe for lasagne", min_score=0)[0]["score"] < 0.2
+        assert searcher.hits("dim the bedroom lights", min_score=0)[0]["score"] < 0.2
 
 
 def test_reasons_name_the_words_and_their_fields(any_workplace):

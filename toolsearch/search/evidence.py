@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
@@ -23,27 +24,29 @@ WORD_SIGNALS = (
     "description_covered",
     "arguments_covered",
 )
-EXAMPLE_SIGNALS = ("examples_blend", "examples_lead", "nearest_example", "has_examples")
+EXAMPLE_SIGNALS = ("examples_lead", "examples_blend", "nearest_example", "has_examples")
 SIGNALS = (*WORD_SIGNALS, "meaning", *EXAMPLE_SIGNALS)
 EVERY_WORD = SIGNALS.index("every_word")
 MEANING = SIGNALS.index("meaning")
 # Each has weights of its own for the signals, which count as far as it holds. A brief goal is better judged by
 # its meaning than by its few words, and examples can count for more when a function's rivals have them too.
 SETTINGS = ("always", "brief", "taught")
-# Of a text and the catalog.
-CONTEXT = (
-    "length",
-    "says_nothing",
-    "size",
+# Of a text and the catalog: these tell whether anything fits.
+WORD_CONTEXT = ("length", "says_nothing", "size")
+MEANING_CONTEXT = (
     "best_background",
     "near_background",
     "best_catalog",
     "near_catalog",
+    "best_typicality",
+    "typicality",
 )
+CONTEXT = WORD_CONTEXT + MEANING_CONTEXT
 
 SHORTLIST = 40
 
 _FOR_EACH_CLAUSE = 10
+_BY_WORDS_ALONE = 4
 _BM25_IN_SPREADS = 2.0  # What a unit of BM25 is worth in the first pass.
 _EXAMPLES_HANDICAP = 2.5  # Any goal is about this many spreads closer to other goals than to a description.
 _STAND_IN_RANK = 3
@@ -95,50 +98,46 @@ class Gatherer:
         bm25 = np.array([self.wording.scores(own) for own in probes])
         first_pass, eligible, closeness = _BM25_IN_SPREADS * bm25, bm25.max(axis=0) > 0, None
         if vectors is not None and self.yardstick:
-            closeness = self._closeness(vectors)
-            first_pass += self._with_examples(closeness, self.yardstick.spread)
+            closeness = self._closeness(vectors, self.yardstick.spread)
+            first_pass += _with_examples(closeness, self.has_examples)
             eligible |= self.embedded.ready  # With no vector, only a word can find a function.
         if allowed is not None:
             eligible &= allowed
-        candidates = self._shortlist(first_pass, eligible, named, count)
+        passes = [
+            (first_pass[0], count),
+            (bm25[0], _BY_WORDS_ALONE),
+            *zip(first_pass[1:], repeat(_FOR_EACH_CLAUSE)),
+        ]
+        candidates = self._shortlist(passes, eligible, named[:count])
 
         distinct = list({probe.word: probe for own in reversed(probes) for probe in own}.values())
-        rows_of = {probe.word: row for row, probe in enumerate(distinct)}
-        rows = [[rows_of[probe.word] for probe in own] for own in probes]
+        rows = {probe.word: row for row, probe in enumerate(distinct)}
         overlap = self.wording.overlap(distinct, candidates)
+        says_nothing = [all(probe.word in FILLER or probe.word.isdigit() for probe in own) for own in probes]
         signals = np.zeros((len(SIGNALS), len(texts), len(candidates)), np.float32)
         signals[0] = bm25[:, candidates]
-        signals[1:MEANING] = self.wording.coverage(overlap, rows)
-        signals[-1] = self.has_examples[candidates]
-
-        says_nothing = [all(probe.word in FILLER or probe.word.isdigit() for probe in own) for own in probes]
-        size = len(eligible) if allowed is None else int(np.count_nonzero(allowed))
-        context = np.zeros((len(CONTEXT), len(texts)), np.float32)
-        context[:2] = [math.log1p(min(len(own), _LONG_GOAL_WORDS)) for own in probes], says_nothing
+        signals[1:MEANING] = self.wording.coverage(
+            overlap, [[rows[probe.word] for probe in own] for own in probes]
+        )
         signals[EVERY_WORD, says_nothing] = 0
-        context[2] = math.log1p(min(size, _LARGE_CATALOG))
+        signals[-1] = has_examples = self.has_examples[candidates]
+
+        size = len(eligible) if allowed is None else int(np.count_nonzero(allowed))
+        length = np.log1p([min(len(own), _LONG_GOAL_WORDS) for own in probes])
+        context = np.zeros((len(CONTEXT), len(texts)), np.float32)
+        context[:3] = length, says_nothing, [math.log1p(min(size, _LARGE_CATALOG))] * len(texts)
         if closeness and vectors is not None and self.yardstick and len(candidates):
-            background = self.yardstick.background(vectors) / self.yardstick.spread
-            level = background.mean(axis=1, keepdims=True)
-            views, blend, nearest = (
-                np.array([each[:, candidates] for each in closeness]) / self.yardstick.spread - level
-            )
-            lead = blend - views - _EXAMPLES_HANDICAP * signals[-1]
-            signals[MEANING:-1] = views, blend - views, np.maximum(lead, 0), np.maximum(nearest - blend, 0)
-            background -= level
-            catalog = np.sort(np.maximum(views, nearest - _EXAMPLES_HANDICAP * signals[-1]))
-            context[3:5] = background[:, -1], _top_mean(background, _NEAR_BACKGROUND)
-            context[5:] = catalog[:, -1], _top_mean(catalog, min(size, SHORTLIST) // 4 or 1)
+            signals[MEANING:-1], context[3:] = self._meaning(vectors, closeness, candidates, self.yardstick)
 
         settings = np.ones((len(SETTINGS), len(texts)), np.float32)
-        settings[1] -= np.maximum(context[0], math.log1p(_BRIEF_GOAL_WORDS)) / math.log1p(_LONG_GOAL_WORDS)
-        settings[2] = signals[-1, 0].sum() / (len(candidates) or 1)
+        settings[1] -= np.maximum(length, math.log1p(_BRIEF_GOAL_WORDS)) / math.log1p(_LONG_GOAL_WORDS)
+        settings[2] = has_examples.sum() / (len(candidates) or 1)
         evidence = Evidence(texts, candidates, signals, settings, context)
         return evidence, Workings(vectors, first_pass[0], distinct, overlap)
 
-    def _closeness(self, vectors: Floats) -> Closeness:
+    def _closeness(self, vectors: Floats, spread: float) -> Closeness:
         """A function that is not embedded yet stands level with a good one that is, so its words decide."""
-        closeness = self.embedded.closeness(vectors)
+        closeness = self.embedded.closeness(vectors, spread)
         ready = self.embedded.ready
         if not ready.all():
             stand_in = np.sort(closeness.views[:, ready])[:, -_STAND_IN_RANK:][:, :1]
@@ -146,25 +145,43 @@ class Gatherer:
                 each[:, ~ready] = stand_in
         return closeness
 
-    def _with_examples(self, closeness: Closeness, spread: float) -> Floats:
-        views = closeness.views / spread
-        if closeness.blend is not closeness.views:
-            by_examples = np.maximum(closeness.blend, closeness.nearest) / spread
-            np.maximum(views, by_examples - _EXAMPLES_HANDICAP * self.has_examples, out=views)
-        return views
-
-    def _shortlist(self, first_pass: Floats, eligible: Mask, named: Sequence[int], count: int) -> Ints:
+    def _shortlist(self, passes: Sequence[tuple[Floats, int]], eligible: Mask, named: Sequence[int]) -> Ints:
+        """The named functions, and so many of the best by each of some scores."""
         positions = eligible.nonzero()[0]
-        if len(positions) > count:
-            order = self.path_order
-            if len(positions) < len(eligible):
-                first_pass, order = first_pass[:, positions], order[positions]
-            tops = [
-                best(own, _FOR_EACH_CLAUSE if text else count, order) for text, own in enumerate(first_pass)
-            ]
+        if len(positions) > SHORTLIST:
+            among = slice(None) if len(positions) == len(eligible) else positions
+            tops = [best(scores[among], count, self.path_order[among]) for scores, count in passes]
             positions = positions[np.concatenate(tops)]
-        chosen = np.array(list({*positions.tolist(), *named[:count]}), np.intp)
+        chosen = np.array(list({*positions.tolist(), *named}), np.intp)
         return chosen.take(self.path_order[chosen].argsort())
+
+    def _meaning(
+        self, vectors: Floats, closeness: Closeness, candidates: Ints, yardstick: Yardstick
+    ) -> tuple[Sequence[Floats], Sequence[Floats]]:
+        """The signals from `meaning` to `nearest_example`, and MEANING_CONTEXT."""
+        background = yardstick.background(vectors)
+        level = background.mean(axis=1, keepdims=True)
+        background -= level
+        views, blend, nearest = own = Closeness(*(each[:, candidates] - level for each in closeness))
+        meaning = _with_examples(own, self.has_examples[candidates])
+        catalog = np.sort(meaning)
+        typicality = yardstick.typicality(self.embedded.rows[candidates])
+        return (views, meaning - views, blend - views, np.maximum(nearest - blend, 0)), (
+            background[:, -1],
+            _top_mean(background, _NEAR_BACKGROUND),
+            catalog[:, -1],
+            _top_mean(catalog, min(len(candidates), SHORTLIST) // 4 or 1),
+            typicality[meaning.argmax(axis=1)],
+            typicality.mean().repeat(len(vectors)),
+        )
+
+
+def _with_examples(closeness: Closeness, has_examples: Floats) -> Floats:
+    if closeness.blend is closeness.views:
+        return closeness.views
+    by_examples = np.maximum(closeness.blend, closeness.nearest) - _EXAMPLES_HANDICAP * has_examples
+    closest: Floats = np.maximum(closeness.views, by_examples)
+    return closest
 
 
 def _top_mean(ascending: Floats, count: int) -> Floats:

@@ -30,11 +30,11 @@ from toolsearch.search.weights import Weights, weights_for
 from toolsearch.search.wording import Wording
 from toolsearch.search.yardstick import yardstick_of
 
-_GOAL_CHARS = 1000  # Embedded of one goal, and of all of its clauses together.
+_GOAL_CHARS = 1000  # Embedded of one goal. Its clauses get twice that between them.
 
 
 class Index:
-    """Immutable, and safe to search from several threads. With `previous` it is the same, only built sooner."""
+    """Immutable, and safe to search from several threads. `previous` only makes it quicker to build."""
 
     def __init__(
         self,
@@ -86,14 +86,14 @@ class Index:
         verdicts = [verdict for verdict, _ in judged if verdict.fits or min_score is not None]
         standings = standings_of(verdicts, self._gatherer.path_order)
         named = self._in_turns([mention for reading in readings for mention in reading.mentions], standings)
-        standings = {position: standing for position, standing in standings.items() if position not in named}
-        # A score never rises down the list.
-        scores = dict(zip(standings, accumulate((own.score for own in standings.values()), min), strict=True))
+        scores = {position: own.score for position, own in standings.items()} | dict.fromkeys(named, 1.0)
         if min_score is None:
-            order = [*named, *automatic_cut(standings, limit)]
+            ranked = automatic_cut({p: own for p, own in standings.items() if p not in named}, limit)
         else:
-            order = [*named, *(position for position, score in scores.items() if score >= min_score)]
-        scores |= dict.fromkeys(named, 1.0)
+            ranked = [
+                position for position in standings if position not in named and scores[position] >= min_score
+            ]
+        scores |= zip(ranked, accumulate(map(scores.__getitem__, ranked), min), strict=True)  # Never rising.
 
         def reasons(position: int) -> list[Reason]:
             found = [reason_of(named[position])] if position in named else []
@@ -101,7 +101,7 @@ class Index:
                 found += reasons_for(self.functions[position], position, verdict, workings, self._gatherer)
             return found
 
-        positions = np.array(order, np.intp)
+        positions = np.array([*named, *ranked], np.intp)
         if min_score == 0 and verdicts:
             positions = np.concatenate(
                 [positions, self._rest(positions, [own.first_pass for _, own in judged], allowed)]
@@ -177,6 +177,4 @@ def _shortened(text: str, chars: int) -> str:
 def _sources(functions: Sequence[Function], before: Sequence[Function]) -> Ints:
     """Where each function stood before, or -1 if it is new or edited."""
     positions = {function: position for position, function in enumerate(before)}
-    return np.array(
-        [positions.get(function, -1) for function in functions] if before else [-1] * len(functions), np.intp
-    )
+    return np.array([positions.get(function, -1) for function in functions], np.intp)

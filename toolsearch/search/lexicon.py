@@ -30,6 +30,7 @@ def _synonyms() -> dict[tuple[str, ...], dict[str, None]]:
 
 
 FILLER = frozenset(_DATA["filler"].split())
+VAGUE = frozenset(_DATA["vague"].split())
 NAMING = FILLER.union(_DATA["naming"].split())
 ACTIONS = frozenset(phrase.split()[0] for phrases in _sets("actions") for phrase in phrases)
 _SYNONYMS = _synonyms()

@@ -1,7 +1,7 @@
 """Finds the functions that a goal calls by name, or that have it as an example."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from toolsearch.definitions.entries import Function
@@ -62,12 +62,15 @@ class Names:
 
         rest = _IDENTIFIER.sub(take, goal)
         found = [mention for own in mentions.values() for mention in own]
-        asks_more = not found or not NAMING.issuperset(words_of(rest))
+        others = [word for word in dict.fromkeys(words_of(rest)) if word not in NAMING] if found else []
+        asks_more = (
+            not all(word in self._by_name for word in others) if found else any(map(str.isalnum, goal))
+        )
+        if not asks_more:  # In a list of names, a plain word is one more.
+            found += (Mention(word, _within(self._by_name[word], allowed)) for word in others)
         if not found and (spelled := self._meant_by(goal.strip(), allowed)):  # As in "merge pull request".
             found.append(Mention(goal, spelled))
-        if taught := [
-            p for p in self._by_example.get(_example_key(goal), ()) if allowed is None or allowed[p]
-        ]:
+        if taught := _within(self._by_example.get(_example_key(goal), ()), allowed):
             found.append(Mention(goal, taught, is_example=True))
         return Reading(goal, found, rest, asks_more)
 
@@ -90,9 +93,13 @@ class Names:
             return []
         if len(words_of(written)) < 2:  # One word names only a function whose own name is several.
             paths, names = [], [p for p in names if len(words_of(self._functions[p].name)) > 1]
-        found = [p for p in dict.fromkeys(paths + names) if allowed is None or allowed[p]]
+        found = _within(paths + names, allowed)
         exact = [p for p in found if written in (self._functions[p].path, self._functions[p].name)]
         return exact or found
+
+
+def _within(positions: Iterable[int], allowed: Mask | None) -> list[int]:
+    return [position for position in dict.fromkeys(positions) if allowed is None or allowed[position]]
 
 
 def _key(name: str) -> str:

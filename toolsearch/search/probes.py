@@ -6,20 +6,21 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from toolsearch.search.bm25 import Bm25
-from toolsearch.search.lexicon import FILLER, long_forms, synonyms
+from toolsearch.search.lexicon import FILLER, VAGUE, long_forms, synonyms
 from toolsearch.search.spelling import Speller
 from toolsearch.search.text import stem, words_of
 
 SYNONYM = 0.6
 CORRECTION = 0.8
 
+_VAGUE_WEIGHT = 0.3
 _MAX_PROBES = 64
 _MAX_RESPELLED = 16
 
 
 class Probe(NamedTuple):
     word: str
-    weight: float  # Its IDF.
+    weight: float  # Its IDF, or less if it is vague.
     matches: dict[int, float]  # The terms that stand for it, each with a strength up to 1.
 
 
@@ -65,9 +66,10 @@ class Prober:
     def _probe(self, word: str, term: str, others: Sequence[str], strength: float) -> Probe:
         known = self._bm25.terms
         matches = {known[other]: strength for other in others if other in known}
-        if term not in known:  # It weighs as the rarest known word would.
-            return Probe(word, math.log1p((self._bm25.size + 0.5) / 1.5), matches)
-        return Probe(word, float(self._bm25.idf[known[term]]), matches | {known[term]: 1.0})
+        weight = math.log1p((self._bm25.size + 0.5) / 1.5)  # An unknown word weighs as the rarest would.
+        if term in known:
+            weight, matches[known[term]] = float(self._bm25.idf[known[term]]), 1.0
+        return Probe(word, weight * (_VAGUE_WEIGHT if word in VAGUE else 1), matches)
 
     def _respell(self, word: str) -> tuple[list[str], list[str]]:
         if word not in self._respelled and len(self._respelled) < _MAX_RESPELLED:

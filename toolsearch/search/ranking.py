@@ -14,8 +14,8 @@ WEAK_BELOW = 0.5
 
 _OWN_WORDS = 0.6  # A clause is ranked by this much of its own evidence; the rest is the whole goal's.
 _CLAUSE_SHARE = 0.6
-_MIN_SHARE = 0.018  # The automatic cut.
-_SCORE_SLOPE = 0.5  # A runner-up's score falls by this much of the log odds by which it is behind.
+_MIN_SHARE = 0.017  # The automatic cut.
+_SCORE_SLOPE = 0.25  # A runner-up's score is the best one's, times its odds against the best to this power.
 
 
 class Reason(NamedTuple):
@@ -49,19 +49,19 @@ class Verdict:
     shares: list[float]  # For each candidate, about the chance that it is the one wanted.
     scores: list[float]
     best_for: dict[int, int]  # From a candidate to the text whose need it meets best.
-    fit: float  # The log odds that any function fits.
+    fit: float  # The confidence that any function fits, 0 to 1.
     fits: bool
 
     @classmethod
     def of(cls, evidence: Evidence, weights: Weights) -> Self:
         if not len(evidence.candidates):
-            return cls(evidence, [], [], {}, -np.inf, fits=False)
+            return cls(evidence, [], [], {}, 0, fits=False)
         logits = logits_of(evidence, weights)
         winners = logits.argmax(axis=1)  # Candidates are in path order, so the first of equals wins.
-        fit = (fit_features(evidence, winners) * weights.fit).sum(axis=1) + weights.bias
-        fit = np.where(evidence.signals[EVERY_WORD].any(axis=1), np.maximum(fit, 0), fit)
+        fit = sigmoid((fit_features(evidence, winners) * weights.fit).sum(axis=1) + weights.bias)
+        fit = np.maximum(fit, WEAK_BELOW * evidence.signals[EVERY_WORD].max(axis=1))
         behind = logits - logits.max(axis=1, keepdims=True)
-        scores = sigmoid((fit[:, None] + _SCORE_SLOPE * behind).max(axis=0))
+        scores = (fit[:, None] * np.exp(_SCORE_SLOPE * behind)).max(axis=0)
         each = softmax(logits)
         shares = each[0] + _CLAUSE_SHARE * each[1:].max(axis=0, initial=0)
         needs = [text for text in range(1, len(fit)) if fit[text] >= weights.empty_below]

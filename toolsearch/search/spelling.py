@@ -9,6 +9,7 @@ from toolsearch.search.lexicon import FILLER
 from toolsearch.search.text import is_unspaced, stem
 
 _MIN_CHARS = 4
+_FIRST_LETTER_FROM_CHARS = 7  # In a shorter word, a change there usually makes another word.
 _TWO_EDITS_FROM_CHARS = 9
 _MIN_PIECE_CHARS = 3
 
@@ -27,7 +28,9 @@ class Speller:
     def corrections(self, word: str) -> list[str]:
         if len(word) < _MIN_CHARS:
             return []
-        choices = self._by_first.get(word[0], []) + self._by_last.get(word[-1], [])
+        choices = self._by_first.get(word[0], [])
+        if len(word) >= _FIRST_LETTER_FROM_CHARS:
+            choices = choices + self._by_last.get(word[-1], [])
         edits = 1 if len(word) < _TWO_EDITS_FROM_CHARS else 2
         found = [match[0] for match in extract(word, choices, scorer=OSA.distance, score_cutoff=edits)]
         if len(word) == _MIN_CHARS:  # With another letter, so short a word is usually another word.

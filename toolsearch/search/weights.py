@@ -13,7 +13,9 @@ from toolsearch.search.evidence import CONTEXT, SETTINGS, SIGNALS
 
 FIT_FEATURES = SIGNALS + CONTEXT  # The signals are those of the best function.
 
-_UNFITTED_MARGIN = 1.5  # In log odds: a model that nothing was fitted for answers in more cases of doubt.
+EMPTY_BELOW = 0.1  # The score under which nothing fits. Each model's fit is scaled to it.
+
+_UNFITTED_EMPTY_BELOW = 0.05  # A model that nothing was fitted for answers in more cases of doubt.
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,16 +23,16 @@ class Weights:
     ranking: NDArray[np.float64]  # (SETTINGS, SIGNALS). They sum to a function's log odds against the others.
     fit: NDArray[np.float64]  # Over FIT_FEATURES: the log odds that any function fits.
     bias: float
-    empty_below: float  # Log odds.
+    empty_below: float = EMPTY_BELOW
 
     @classmethod
     def of(cls, stated: Json) -> Self:
         ranking = np.array([[stated[setting].get(name, 0.0) for name in SIGNALS] for setting in SETTINGS])
         fit = np.array([stated["fit"].get(name, 0.0) for name in FIT_FEATURES])
-        return cls(ranking, fit, stated["bias"], stated["empty_below"])
+        return cls(ranking, fit, stated["bias"])
 
     def never_empty(self) -> Self:
-        return replace(self, empty_below=-np.inf)
+        return replace(self, empty_below=0)
 
 
 _FITTED = {
@@ -41,5 +43,4 @@ _FITTED = {
 
 def weights_for(model: str) -> Weights:
     """Signals are in units of a model's own spread, so any other model can borrow a preset's weights."""
-    fast = _FITTED["fast"]
-    return _FITTED.get(model) or replace(fast, empty_below=fast.empty_below - _UNFITTED_MARGIN)
+    return _FITTED.get(model) or replace(_FITTED["fast"], empty_below=_UNFITTED_EMPTY_BELOW)

@@ -33,11 +33,18 @@ class Yardstick:
         self._rows = on_grid(np.array([vectors[text] for text in texts]))
         pairs = cosines(self._rows, self._rows)[np.triu_indices(len(texts), 1)]
         self.spread = max(float(pairs.std()), 1e-3)  # Of the cosines of unrelated texts.
+        self._centre = on_grid(self._rows.mean(axis=0))
+        self._level = float(pairs.mean())
         self._mean_word = encoder.word_vectors(sorted(set(words_of(" ".join(texts))) - FILLER)).mean(axis=0)
 
     def background(self, goals: Floats) -> Floats:
-        """(goals, descriptions): each goal's cosines, highest last."""
-        return np.sort(cosines(goals, self._rows))
+        """(goals, descriptions): each goal's cosines in spreads, highest last."""
+        return np.sort(cosines(goals, self._rows)) / np.float32(self.spread)
+
+    def typicality(self, rows: Floats) -> Floats:
+        """How many spreads closer functions are to any text than the background is. Style moves this."""
+        found: Floats = (np.vecdot(rows, self._centre) - self._level) / self.spread
+        return found * rows.any(axis=1)
 
     def word_rows(self, words: Sequence[str]) -> NDArray[np.int8]:
         """Zeros for what can only match exactly: numbers, filler, and scripts that the model cannot read."""
