@@ -1,12 +1,13 @@
 """Writes the reference pages from the code: `python -m scripts.references`. A test fails when they drift."""
 
 import inspect
+import re
 from pathlib import Path
 
 from toolsearch.api.settings import PREFIX, Settings
 from toolsearch.cli.main import COMMANDS, load
 from toolsearch.errors import CODES
-from toolsearch.lint.reference import markdown
+from toolsearch.lint.reference import sorted_rules
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -32,7 +33,7 @@ message that names it. `toolsearch lint` reads the limits on a catalog from the 
 _ERRORS = """# Errors
 
 The API answers a failure with `{{"error": {{"code", "message", ...}}}}`. The Python client raises a `ToolsearchError`
-with the same `code`, `message` and `details`. Codes never change; messages say what to do, and may. Every response
+with the same `code`, `message` and `details`. Codes never change, but messages may. Every response
 has an `X-Request-Id`, which is also in the server's log.
 
 {codes}
@@ -51,6 +52,24 @@ Commands that use a server take `--url` and `--key`, which default to `TOOLSEARC
 """
 
 
+_RULES = """# Lint rules
+
+[`toolsearch lint`](lint.md) and registration run the same rules. An error refuses the write and cannot be
+ignored. A warning is reported, and [can be ignored or made fatal](lint.md#settings).
+`toolsearch lint --explain CODE` prints one rule. Examples show only the keys that matter.
+
+## Errors
+
+{errors}
+
+## Warnings
+
+{warnings}
+"""
+
+_NOTICE = "<!-- Written by python -m scripts.references -->\n\n"
+
+
 def pages():
     settings = [
         (f"`{PREFIX}{name.upper()}`", _default(field.default), field.description)
@@ -58,12 +77,24 @@ def pages():
     ]
     codes = [(f"`{code}`", kind.status, kind.meaning) for code, kind in CODES.items()]
     commands = (section for name in COMMANDS for section in _sections(f"toolsearch {name}", load(name)))
-    return {
+    texts = {
         "settings.md": _SETTINGS.format(server=_table(("Variable", "Default", "Meaning"), settings)),
         "errors.md": _ERRORS.format(codes=_table(("Code", "Status", "Meaning"), codes)),
         "cli.md": _CLI.format(commands="\n\n".join(commands)),
-        "rules.md": markdown() + "\n",
+        "rules.md": _RULES.format(errors=_rules("error"), warnings=_rules("warning")),
     }
+    return {page: _NOTICE + text for page, text in texts.items()}
+
+
+def _rules(severity):
+    parts = []
+    for rule in sorted_rules():
+        if rule.severity == severity:
+            parts.append(f"### {rule.code}")
+            parts.append(re.sub(r"(?ms)^Bad: .*", "```text\n\\g<0>\n```", rule.explanation))
+            if rule.target:
+                parts.append(f"An error with `--target {rule.target}`.")
+    return "\n\n".join(parts)
 
 
 def _sections(name, command):
@@ -80,9 +111,8 @@ def _sections(name, command):
 
 def _usage(parameter):
     if parameter.param_type_name == "argument":
-        return (parameter.metavar or parameter.name.upper()).rstrip(".") + (
-            "..." if parameter.nargs == -1 else ""
-        )
+        name = (parameter.metavar or parameter.name.upper()).rstrip(".")
+        return f"{name}..." if parameter.nargs == -1 else name
     flags = ", ".join(parameter.opts + parameter.secondary_opts)
     if parameter.is_flag:
         return flags

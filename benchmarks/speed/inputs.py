@@ -6,9 +6,10 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from toolsearch.definitions.entries import functions_of, without
+from toolsearch.definitions.entries import functions_of
 from toolsearch.definitions.goals import read_goals
 from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.values import without
 
 NAMESPACE_SIZE = 8
 SHORT_WORDS = 15

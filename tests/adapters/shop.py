@@ -1,36 +1,27 @@
 """A small catalog with each kind of entry that an adapter must carry, and its handlers."""
 
+from tests.support.entries import namespace, taking
 from toolsearch import ToolError
 
 LONG_NAME = "export_the_yearly_ledger_of_every_warehouse_as_a_spreadsheet"
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
 
 
-def function(name, description, *arguments, **more):
-    properties = {argument: {"type": "string"} for argument in arguments}
-    parameters = {"type": "object", "properties": properties, "required": [*arguments]}
-    return {"type": "function", "name": name, "description": description, "parameters": parameters} | more
-
-
-def namespace(name, description, *members):
-    return {"type": "namespace", "name": name, "description": description, "tools": [*members]}
-
-
 SHIPPING = namespace(
     "shipping",
-    "Parcels and deliveries.",
-    function("get_shipping_eta", "Say when a parcel will arrive.", "order"),
-    function("photograph_doorstep", "Show the courier's photo of the doorstep."),
+    taking("get_shipping_eta", "Say when a parcel will arrive.", {"order": "string"}),
+    taking("photograph_doorstep", "Show the courier's photo of the doorstep."),
+    description="Parcels and deliveries.",
 )
 BILLING = namespace(
     "billing",
-    "Invoices and refunds.",
-    function("void_invoice", "Cancel an unpaid invoice.", "number"),
-    function(LONG_NAME, "Export the yearly ledger as a spreadsheet.", "page[size]"),
+    taking("void_invoice", "Cancel an unpaid invoice.", {"number": "string"}),
+    taking(LONG_NAME, "Export the yearly ledger as a spreadsheet.", {"page[size]": "string"}),
+    description="Invoices and refunds.",
 )
 LOOSE = [
-    function("convert_currency", "Convert money to another currency.", "amount"),
-    function("whoami", "Name the customer.", defer_loading=False),
+    taking("convert_currency", "Convert money to another currency.", {"amount": "string"}),
+    taking("whoami", "Name the customer.", defer_loading=False),
     {"type": "custom", "name": "run_sql", "description": "Run a SQL query on the database."},
 ]
 CATALOG = [SHIPPING, BILLING, *LOOSE]

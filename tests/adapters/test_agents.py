@@ -6,7 +6,8 @@ import agents
 import pytest
 
 from tests.adapters.drivers import MODEL, async_openai, client_of, local_time
-from tests.adapters.shop import HANDLERS, function
+from tests.adapters.shop import HANDLERS
+from tests.support.entries import taking
 from tests.support.scripted_model import blind_call, say, say_results, search
 from tests.support.scripted_providers import call
 from toolsearch import LocalCatalog, Unreachable
@@ -152,7 +153,7 @@ async def test_an_outage_at_a_custom_call_is_raised(run, agent_with, endpoint, s
 
 @pytest.mark.parametrize("run", [agents.Runner.run, streamed])
 async def test_a_program_calls_only_what_allows_it(run, agent_with, endpoint):
-    entries = [function("debts", "List debts.", allowed_callers=["programmatic"]), function("pay", "Pay.")]
+    entries = [taking("debts", "List debts.", allowed_callers=["programmatic"]), taking("pay", "Pay.")]
     program = {"type": "program", "call_id": "call_p", "code": "await tools.debts()", "fingerprint": "f1"}
     from_program = {"caller": {"type": "program", "caller_id": "call_p"}}
     script = [

@@ -6,7 +6,8 @@ import threading
 import pytest
 
 from tests.adapters.drivers import DRIVERS, client_of
-from tests.adapters.shop import BILLING, CATALOG, HANDLERS, LONG_NAME, LOOSE, PIXEL, SHIPPING, function
+from tests.adapters.shop import BILLING, CATALOG, HANDLERS, LONG_NAME, LOOSE, PIXEL, SHIPPING
+from tests.support.entries import taking
 from tests.support.scripted_model import blind_call, say, say_results
 from tests.support.scripted_providers import call, find
 from tests.support.server import eventually
@@ -67,7 +68,7 @@ async def test_searches_reach_insights_and_a_miss_is_answered(endpoint, project)
 
 @pytest.mark.parametrize("name", KINDS[1:])
 async def test_an_own_tool_hides_a_found_function_of_its_name(start):
-    catalog = LocalCatalog([function("local_time", "Tell the local time.")], model="none")
+    catalog = LocalCatalog([taking("local_time", "Tell the local time.")], model="none")
     ask = start([find("local_time"), call("local_time"), say_results], catalog, own=True)
     assert (await ask("Go.")).endswith("noon")
 

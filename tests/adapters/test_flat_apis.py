@@ -11,7 +11,8 @@ from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from tests.adapters.drivers import DRIVERS, MODEL, async_anthropic, async_openai, client_of
-from tests.adapters.shop import CATALOG, HANDLERS, function, namespace
+from tests.adapters.shop import CATALOG, HANDLERS
+from tests.support.entries import namespace, taking
 from tests.support.scripted_model import say, say_results
 from tests.support.scripted_providers import call, find
 from toolsearch import LocalCatalog, ToolsearchError, Unreachable
@@ -37,7 +38,7 @@ def chat_names(tools):
 
 @pytest.mark.parametrize("name", ["chat", "langchain-chat", "pydantic-chat"])
 async def test_past_128_tools_the_longest_unused_make_way(name, endpoint):
-    catalog = LocalCatalog([function(f"job_{n}", "Do a job.") for n in range(160)], model="none")
+    catalog = LocalCatalog([taking(f"job_{n}", "Do a job.") for n in range(160)], model="none")
     script = []
     for start in range(0, 160, 40):
         script += [find(" ".join(f"job_{n}" for n in range(start, start + 40))), call("job_0")]
@@ -49,9 +50,7 @@ async def test_past_128_tools_the_longest_unused_make_way(name, endpoint):
 
 
 async def test_too_many_eager_functions_is_an_error_that_says_so():
-    catalog = LocalCatalog(
-        [function(f"job_{n}", "Do.", defer_loading=False) for n in range(128)], model="none"
-    )
+    catalog = LocalCatalog([taking(f"job_{n}", "Do.", defer_loading=False) for n in range(128)], model="none")
     with pytest.raises(ToolsearchError, match="holds 128 tools"):
         ChatTools(catalog).tools([])
 
@@ -64,9 +63,10 @@ async def test_any_flat_name_is_unique_short_and_runs_its_own_function(seed):
     spaces = {space: [name for name in names if name != space] for space, names in spaces.items()}
     loose = [name for name in ["a__b", "a___b", "a__b__c", "b__c"] if name not in spaces]
     entries = [
-        namespace(s, "Things.", *(function(n, f"{s}.{n}") for n in names)) for s, names in spaces.items()
+        namespace(s, *(taking(n, f"{s}.{n}") for n in names), description="Things.")
+        for s, names in spaces.items()
     ]
-    entries += [function(name, name) for name in loose]
+    entries += [taking(name, name) for name in loose]
     paths = [f"{space}.{name}" for space, names in spaces.items() for name in names] + loose
     adapter = AnthropicTools(LocalCatalog(entries, model="none"), {path: lambda p=path: p for path in paths})
     tools = adapter.tools([])[1:]
@@ -129,7 +129,7 @@ async def test_only_a_search_loads_functions_and_ids_may_recur(shop):
 
 async def test_own_tools_hide_the_catalogs_of_the_same_name(caplog):
     own = {"type": "function", "function": {"name": "whoami"}}
-    entries = [*CATALOG, function("toolsearch", "Search.", defer_loading=False)]
+    entries = [*CATALOG, taking("toolsearch", "Search.", defer_loading=False)]
     tools = ChatTools(LocalCatalog(entries, model="none"), own_tools=[own]).tools([])
     assert chat_names(tools) == ["toolsearch", "whoami"] and tools[1] is own
     assert "whoami is hidden" in caplog.text

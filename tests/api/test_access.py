@@ -57,7 +57,7 @@ ROUTES = {
 }
 # fmt: on
 BOX = namespace("box", "open_lid")
-LESSON = {"goal": "look inside", "path": "box.open_lid"}
+EXAMPLE = {"goal": "look inside", "path": "box.open_lid"}
 BODIES = {
     "keys": {"role": "search"},
     "tool_search": call("open"),
@@ -66,7 +66,7 @@ BODIES = {
     "plan": [BOX],
     "{name}": BOX,
     "{path}": function("open_lid"),
-    "examples": LESSON,
+    "examples": EXAMPLE,
 }
 
 
@@ -84,7 +84,7 @@ def _stage(server):
         "number": 1,
     }
     names["key_id"] = project.http.get(project.url + "/v1/me").json()["id"]
-    names["example_id"] = project.http.post("/examples", json=LESSON).json()["id"]
+    names["example_id"] = project.http.post("/examples", json=EXAMPLE).json()["id"]
     return keys, names
 
 

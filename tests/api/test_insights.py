@@ -57,22 +57,22 @@ def test_a_taught_goal_is_found_at_once_outlives_a_publish_and_can_be_undone(sho
     untaught = shop.ask(NONSENSE).content
     shop.ask(NONSENSE, min_score=1)
     assert insights_after(shop, 2)["unmet"]
-    lesson = {"goal": NONSENSE, "path": "support.escalate_ticket"}
-    example = shop.http.post("/examples", json=lesson).json()
-    assert shop.http.post("/examples", json=lesson).json() == example
-    assert shop.found(NONSENSE)[0] == lesson["path"]
+    taught = {"goal": NONSENSE, "path": "support.escalate_ticket"}
+    example = shop.http.post("/examples", json=taught).json()
+    assert shop.http.post("/examples", json=taught).json() == example
+    assert shop.found(NONSENSE)[0] == taught["path"]
     assert shop.http.get("/insights").json()["unmet"] == []
     shop.publish([])
     assert shop.http.get("/examples?format=goals").text == ""
     shop.publish(demo_entries())
-    assert shop.found(NONSENSE)[0] == lesson["path"]
+    assert shop.found(NONSENSE)[0] == taught["path"]
     assert json.loads(shop.http.get("/examples?format=goals").text) == {
         "goal": NONSENSE,
-        "expect": [[lesson["path"]]],
+        "expect": [[taught["path"]]],
     }
     limited = shop.limited("admin", namespaces=["billing"])
     assert limited.http.get("/examples").json() == {"examples": []}
-    assert limited.http.post("/examples", json=lesson).status_code == 404
+    assert limited.http.post("/examples", json=taught).status_code == 404
     assert limited.http.delete(f"/examples/{example['id']}").status_code == 404
     shop.http.delete(f"/examples/{example['id']}").raise_for_status()
     assert shop.ask(NONSENSE).content == untaught

@@ -9,9 +9,8 @@ from tests.support.server import Server, bearer, call
 
 
 def with_schema(schema):
-    return json.dumps([function("f", parameters={"type": "object", "properties": {"a": "HERE"}})]).replace(
-        '"HERE"', schema
-    )
+    text = json.dumps([function("f", parameters={"type": "object", "properties": {"a": "HERE"}})])
+    return text.replace('"HERE"', schema)
 
 
 UNSTORABLE = {
@@ -49,12 +48,23 @@ def test_no_route_fails_on_such_input(shop):
     ]
     for method, route in routes:
         for body in bodies:
-            assert shop.server.root.request(method, route, content=body).status_code in (400, 422), (
-                route,
-                body[:20],
-            )
+            response = shop.server.root.request(method, route, content=body)
+            assert response.status_code in (400, 422), (route, body[:20])
     for route in ("/v1/tenants/a%00b", shop.route + "/functions/%00", shop.route + f"/revisions/{10**30}"):
         assert shop.server.root.get(route).json()["error"]["code"] == "not_found"
+
+
+def test_a_wrong_method_is_told_all_the_right_ones(project):
+    allowed = {
+        project.route: "DELETE, GET, PUT",
+        f"{project.route}/catalog": "GET, PUT",
+        f"{project.route}/examples": "GET, POST",
+        "/livez": "GET",
+    }
+    for route, methods in allowed.items():
+        response = project.server.root.patch(route)
+        assert (response.status_code, response.headers["allow"]) == (405, methods)
+    assert "GET" in project.server.root.patch("/openapi.json").headers["allow"]
 
 
 def test_a_body_of_countless_tiny_values_gets_a_short_refusal(project):

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.adapters.shop import CATALOG, function
+from tests.adapters.shop import CATALOG
+from tests.support.entries import taking
 from tests.support.server import paths_in
 
 
@@ -63,7 +64,7 @@ def test_a_miss_says_so(search):
 
 
 def test_a_description_stays_text(search, catalog):
-    catalog.write_text(json.dumps([function("paint", "Paint [red]it[/blue] :smile: \x1b[2J")]))
+    catalog.write_text(json.dumps([taking("paint", "Paint [red]it[/blue] :smile: \x1b[2J")]))
     assert r"Paint [red]it[/blue] :smile: \x1b[2J" in search("paint").out
 
 

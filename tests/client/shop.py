@@ -1,34 +1,24 @@
 """A small catalog, and items as a model would make them."""
 
+from tests.support.entries import namespace, taking
 from toolsearch.client.history import definitions_in
 
-
-def entry(name, description, properties=None, **keys):
-    properties = {name: {"type": kind} for name, kind in (properties or {}).items()}
-    parameters = {"type": "object", "properties": properties, "required": list(properties)}
-    return {"type": "function", "name": name, "description": description, "parameters": parameters, **keys}
-
-
-def group(name, description, *tools):
-    return {"type": "namespace", "name": name, "description": description, "tools": list(tools)}
-
-
 READ_ONLY = {"x-toolsearch": {"read_only": True}}
-BILLING = group(
+BILLING = namespace(
     "billing",
-    "Invoices and refunds.",
-    entry("void_invoice", "Cancel an unpaid invoice.", {"number": "string"}),
-    entry("refund_payment", "Refund a card payment to the customer.", {"cents": "integer"}),
-    entry("list_debts", "List overdue debts.", allowed_callers=["programmatic"], **READ_ONLY),
+    taking("void_invoice", "Cancel an unpaid invoice.", {"number": "string"}),
+    taking("refund_payment", "Refund a card payment to the customer.", {"cents": "integer"}),
+    taking("list_debts", "List overdue debts.", allowed_callers=["programmatic"], **READ_ONLY),
+    description="Invoices and refunds.",
 )
-SHIPPING = group(
+SHIPPING = namespace(
     "shipping",
-    "Parcels in transit.",
-    entry("track_parcel", "Track where a parcel is.", {"code": "string"}, **READ_ONLY),
+    taking("track_parcel", "Track where a parcel is.", {"code": "string"}, **READ_ONLY),
     {"type": "custom", "name": "print_label", "description": "Print a sticker from ZPL source text."},
+    description="Parcels in transit.",
 )
-WEATHER = entry("get_weather", "Get the weather forecast for a city.", {"city": "string"})
-CLOCK = entry("get_time", "Tell the time.", defer_loading=False)
+WEATHER = taking("get_weather", "Get the weather forecast for a city.", {"city": "string"})
+CLOCK = taking("get_time", "Tell the time.", defer_loading=False)
 SHOP = [BILLING, SHIPPING, WEATHER, CLOCK]
 
 

@@ -10,7 +10,8 @@ import httpx2
 import pytest
 
 import toolsearch
-from tests.client.shop import BILLING, SHOP, WEATHER, entry, group, loaded, search_call
+from tests.client.shop import BILLING, SHOP, WEATHER, loaded, search_call
+from tests.support.entries import namespace, taking
 from toolsearch import AsyncClient, Client, LocalCatalog, Refused, ToolsearchError, Unreachable
 
 KEY = "ts_not_a_real_key"
@@ -55,7 +56,7 @@ def test_a_local_catalog_refuses_as_the_server_does(local, client):
     assert [refusal(ask, local).body() for ask in MISTAKES] == [
         refusal(ask, client).body() for ask in MISTAKES
     ]
-    bad = [entry("a b", "Bad.")]
+    bad = [taking("a b", "Bad.")]
     assert refusal(LocalCatalog, bad).details == refusal(client.publish, bad).details
     assert {refusal(catalog.search, "x" * 16_001).code for catalog in (local, client)} == {"too_large"}
     assert "needs a server" in str(refusal(local.keys))
@@ -144,7 +145,9 @@ def test_definitions_are_fetched_only_as_needed(project):
     names = [f"wide.{'f' * 50}{number}" for number in range(120)]
     with httpx2.Client(event_hooks={"response": [replies.append]}) as http:
         client = Client(project.url, project.key, project.tenant, project.name, http_client=http)
-        client.publish([group("wide", "Wide.", *(entry(name[5:], "F.") for name in names))], wait=False)
+        client.publish(
+            [namespace("wide", *(taking(name[5:], "F.") for name in names), description="Wide.")], wait=False
+        )
         assert loaded({"tools": client.definitions(names[::-1])}) == names[::-1]
         client.definitions()[0]["tools"].clear()
         assert len(client.definitions()[0]["tools"]) == 120 and replies[-1].status_code == 304
@@ -255,6 +258,25 @@ def test_a_bad_url_or_key_is_refused_without_being_shown(url, key):
     with pytest.raises(ToolsearchError) as raised:
         Client(url, key)
     assert KEY not in repr(raised.value)
+
+
+@pytest.mark.parametrize("ending", ["/", "/v1", "/v1/"])
+def test_the_url_may_end_in_the_version(project, ending):
+    with Client(project.url + ending, project.key) as client:
+        assert client.me()["tenant"] == project.tenant
+
+
+def test_a_wrong_path_in_the_url_is_named_as_the_cause(project):
+    with Client(f"{project.url}/console-typo", project.key) as client, pytest.raises(Refused, match="URL"):
+        client.me()
+
+
+def test_a_file_is_read_under_the_limit_that_the_environment_sets(client, tmp_path, monkeypatch):
+    file = tmp_path / "tools.json"
+    file.write_text(json.dumps(SHOP))
+    monkeypatch.setenv("TOOLSEARCH_MAX_CATALOG_BYTES", "100")
+    with pytest.raises(ToolsearchError, match="limit of 100 bytes"):
+        client.plan(file)
 
 
 def test_imports_stay_light():

@@ -8,7 +8,8 @@ from typing import Annotated, Literal
 import pytest
 from pydantic import BaseModel, Field
 
-from tests.client.shop import entry, function_call, group, loaded, search_call
+from tests.client.shop import function_call, loaded, search_call
+from tests.support.entries import taking
 from toolsearch import (
     AsyncDispatcher,
     Client,
@@ -87,9 +88,9 @@ def test_what_the_key_may_not_see_is_not_run(client, project):
 
 def test_every_flat_name_reaches_its_own_function():
     tools = [
-        group("a", "A.", entry("b__c", "One."), entry("d", "Two."), entry("x" * 64, "Three.")),
-        group("a__b", "B.", entry("c", "Four.")),
-        entry("a__d", "Five."),
+        namespace("a", "A.", [taking("b__c", "One."), taking("d", "Two."), taking("x" * 64, "Three.")]),
+        namespace("a__b", "B.", [taking("c", "Four.")]),
+        taking("a__d", "Five."),
     ]
     names = flat_names(["a.b__c", "a.d", "a." + "x" * 64, "a__b.c", "a__d"])
     catalog = LocalCatalog(tools, model="none")
@@ -107,7 +108,7 @@ def test_a_call_that_was_cut_short_is_not_run(local):
 
 def test_a_reference_is_never_fetched(local, tmp_path):
     (tmp_path / "any.json").write_text("{}")
-    own = entry("own", "Own.")
+    own = taking("own", "Own.")
     own["parameters"]["properties"]["a"] = {"$ref": (tmp_path / "any.json").as_uri()}
     assert Dispatcher(local, {"own": lambda a: "ran"}, own_tools=[own]).run("own", {"a": 1}).failed
 
@@ -116,7 +117,7 @@ def test_a_reference_is_never_fetched(local, tmp_path):
     ("pattern", "fits"), [(r"^a+\Z", "aa"), ("^{a}$", "{a}"), ("^a{,2}$", "aa"), ("^a$", "a")]
 )
 def test_any_pattern_that_a_catalog_may_hold_is_checked(pattern, fits):
-    tool = entry("f", "F.", {"text": "string"})
+    tool = taking("f", "F.", {"text": "string"})
     tool["parameters"]["properties"]["text"]["pattern"] = pattern
     dispatcher = Dispatcher(LocalCatalog([tool], model="none"), {"f": lambda text: text})
     assert dispatcher.run("f", {"text": fits}).output == fits
@@ -124,7 +125,7 @@ def test_any_pattern_that_a_catalog_may_hold_is_checked(pattern, fits):
 
 
 def test_a_key_pattern_that_only_python_compiles_is_checked():
-    tool = entry("f", "F.")
+    tool = taking("f", "F.")
     tool["parameters"] |= {
         "patternProperties": {r"^a+\Z": {"type": "integer"}},
         "additionalProperties": False,
@@ -239,7 +240,7 @@ def test_methods_are_deferred_whatever_their_siblings_say():
             """Ring the bell."""
             return "ding" * times
 
-    catalog = LocalCatalog([Desk().ring, entry("other", "Other.", defer_loading=True)], model="none")
+    catalog = LocalCatalog([Desk().ring, taking("other", "Other.", defer_loading=True)], model="none")
     assert len(catalog.tools()) == 1
     assert Dispatcher(catalog).run("ring", '{"times": 2}').output == "dingding"
 

@@ -5,17 +5,8 @@ import random
 import pytest
 from openai.types.responses import ResponseToolSearchCall, ResponseToolSearchOutputItem
 
-from tests.client.shop import (
-    BILLING,
-    SHIPPING,
-    SHOP,
-    WEATHER,
-    entry,
-    function_call,
-    group,
-    loaded,
-    search_call,
-)
+from tests.client.shop import BILLING, SHIPPING, SHOP, WEATHER, function_call, loaded, search_call
+from tests.support.entries import namespace, taking
 from tests.support.model_rules import check_request
 from toolsearch import Client, LocalCatalog, Refused
 
@@ -63,7 +54,7 @@ def test_a_history_counts_however_it_was_kept(catalog):
 
 def test_an_edited_function_is_sent_again_once(client):
     history = after(client, [VOID])
-    client.put_function(VOID, entry("void_invoice", "Cancel any invoice.", {"id": "integer"}))
+    client.put_function(VOID, taking("void_invoice", "Cancel any invoice.", {"id": "integer"}))
     for call_id, other, expected in [("a", REFUND, [VOID, REFUND]), ("b", TRACK, [TRACK])]:
         history.append(search_call(call_id, paths=[VOID, other]))
         history += client.answers(history)
@@ -102,7 +93,7 @@ def test_pruning_follows_a_narrower_grant(client, project):
 
 
 def test_pruning_keeps_the_applications_own_functions_when_told(local):
-    own = {"type": "additional_tools", "role": "developer", "tools": [entry("mine", "Mine.")]}
+    own = {"type": "additional_tools", "role": "developer", "tools": [taking("mine", "Mine.")]}
     assert local.prune([own], keep=["mine"]) == [own]
 
 
@@ -120,8 +111,10 @@ def test_any_pruned_history_is_valid_and_holds_just_what_remains(local, seed):
 
 
 def test_additional_tools_brings_companions_and_says_what_it_cannot_load():
-    many = group("many", "Many.", *(entry(f"f{number}", "One of many.") for number in range(10)))
-    needy = entry("pay", "Pay.", **{"x-toolsearch": {"requires": [TRACK]}})
+    many = namespace(
+        "many", *(taking(f"f{number}", "One of many.") for number in range(10)), description="Many."
+    )
+    needy = taking("pay", "Pay.", **{"x-toolsearch": {"requires": [TRACK]}})
     catalog = LocalCatalog([*SHOP, many, needy], model="none")
     item = catalog.additional_tools(["pay"])
     assert loaded(item) == ["pay", TRACK]

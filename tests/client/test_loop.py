@@ -7,7 +7,8 @@ from openai import BadRequestError
 from openai.types.responses import EasyInputMessage
 from pydantic import BaseModel
 
-from tests.client.shop import BILLING, SHIPPING, SHOP, entry, loaded
+from tests.client.shop import BILLING, SHIPPING, SHOP, loaded
+from tests.support.entries import taking
 from tests.support.scripted_model import blind_call, call, say, say_results, search
 from toolsearch import AsyncClient, AsyncConversation, Client, Conversation, ToolsearchError, Unreachable
 
@@ -114,7 +115,7 @@ def test_a_publish_in_mid_conversation_leaves_the_prefix_alone(model, openai, cl
     model.play([search("cancel an invoice"), say("One."), say("Two.")])
     chat = Conversation(openai, client, model="m")
     chat.run("Go.")
-    client.publish([*SHOP, entry("roll_dice", "Roll dice.", defer_loading=False)])
+    client.publish([*SHOP, taking("roll_dice", "Roll dice.", defer_loading=False)])
     chat.run("Again.")
     assert model.finished and model.prefix_is_stable
 
@@ -218,7 +219,7 @@ def test_a_program_calls_only_what_allows_it(model, openai, catalog):
 
 def test_the_applications_own_tools_run_beside_the_catalogs(model, openai, local):
     model.play([call("ask_user", question="Sure?"), say_results])
-    own = entry("ask_user", "Ask the user.", {"question": "string"}, strict=False)
+    own = taking("ask_user", "Ask the user.", {"question": "string"}, strict=False)
     chat = Conversation(openai, local, {"ask_user": lambda question: "Yes."}, model="m", tools=[own])
     assert chat.run("Go.").output_text == "Yes."
 
@@ -258,7 +259,7 @@ def test_a_history_goes_on_however_the_sdks_items_were_kept(kept, model, openai,
 
 def test_an_own_tool_hides_an_eager_function_of_its_name(model, openai, local):
     model.play([call("get_time", zone="UTC"), say_results])
-    own = entry("get_time", "Tell the time anywhere.", {"zone": "string"}, strict=False)
+    own = taking("get_time", "Tell the time anywhere.", {"zone": "string"}, strict=False)
     chat = Conversation(openai, local, {"get_time": lambda zone: zone}, model="m", tools=[own])
     assert chat.run("Go.").output_text == "UTC"
 
@@ -291,7 +292,7 @@ def _without(key):
         (
             "tool_search_output",
             lambda item: (
-                item | {"tools": [entry("f", "F.", {"a": "array"}, strict=False, defer_loading=True)]}
+                item | {"tools": [taking("f", "F.", {"a": "array"}, strict=False, defer_loading=True)]}
             ),
             "items",
         ),

@@ -1,9 +1,8 @@
 import pytest
 
 from tests.support.browser import Console, chromium
+from tests.support.entries import demo_entries
 from tests.support.server import Server
-from toolsearch.cli.demo import CATALOG
-from toolsearch.definitions.files import read_catalog
 
 
 # Not for the session: Playwright keeps an event loop running, and other tests start their own.
@@ -30,7 +29,7 @@ def console(browser):
 
 @pytest.fixture
 def tools():
-    return read_catalog(CATALOG)
+    return demo_entries()
 
 
 @pytest.fixture

@@ -25,9 +25,8 @@ def recorded(project, searches):
 
 
 def test_an_admin_signs_in_sees_an_unmet_goal_teaches_it_and_finds_it(console, new_server, tools):
-    shop = (
-        new_server.new_project()
-    )  # With no model, a goal that shares no word is unmet whatever the weights.
+    # With no model, a goal that shares no word is unmet whatever the weights.
+    shop = new_server.new_project()
     shop.publish(tools)
     page = console.page
     page.goto(shop.url)

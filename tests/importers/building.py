@@ -1,5 +1,6 @@
 """Short ways to write the inputs of these tests."""
 
+from tests.support import entries
 from toolsearch import lint
 from toolsearch.definitions.entries import functions_of
 from toolsearch.definitions.files import Document
@@ -20,21 +21,11 @@ def tool(name, schema=None, **more):
 
 
 def function(name, schema=None, **more):
-    return {
-        "type": "function",
-        "name": name,
-        "description": f"Does {name}.",
-        "parameters": schema or obj(),
-    } | more
+    return entries.function(name, f"Does {name}.", parameters=schema or obj()) | more
 
 
 def namespace(name, *members, **more):
-    return {
-        "type": "namespace",
-        "name": name,
-        "description": f"All of {name}.",
-        "tools": list(members),
-    } | more
+    return entries.namespace(name, *members, description=f"All of {name}.") | more
 
 
 def openapi(paths, version="3.0.3", **components):

@@ -94,3 +94,10 @@ def test_an_import_registers_and_is_found(cli, save, project):
     project.publish(json.loads(cli("import", *sources).out)["tools"])
     hits = project.http.post("/search", json={"goal": "water the garden bed"}).json()["hits"]
     assert hits[0]["path"] == "beds.water"
+
+
+def test_standard_input_past_the_limit_is_refused_and_not_cut_short(cli):
+    lines = [f"- {{type: function, name: f{number}}}\n" for number in range(10)]
+    limit = {"TOOLSEARCH_MAX_CATALOG_BYTES": str(len("".join(lines[:-1])))}
+    result = cli("import", "-", input="".join(lines), env=limit)
+    assert (result.code, result.out) == (2, "") and "TOOLSEARCH_MAX_CATALOG_BYTES" in result.err

@@ -10,7 +10,6 @@ from toolsearch.definitions.files import read_document
 from toolsearch.definitions.limits import Limits
 from toolsearch.errors import ToolsearchError
 from toolsearch.lint import check, check_entry, require_valid
-from toolsearch.lint.reference import markdown
 from toolsearch.lint.registry import RULES
 from toolsearch.lint.rules.entries import RESERVED
 from toolsearch.lint.rules.strict import FORMATS, REFUSED
@@ -76,11 +75,6 @@ def test_a_rules_examples_are_true(rule):
 )
 def test_a_rule_lists_all_its_words(code, words):
     assert [word for word in words if f"`{word}`" not in RULES[code].explanation] == []
-
-
-def test_the_reference_is_current():
-    page = Path(__file__).parents[2] / "docs" / "rules.md"
-    assert page.read_text() == markdown() + "\n", "python -m toolsearch.lint.reference > docs/rules.md"
 
 
 def nested(levels, wrap, inner):

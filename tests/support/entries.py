@@ -15,5 +15,12 @@ def namespace(name, *members, description=None):
     return {"type": "namespace", "name": name, "description": description or f"About {name}.", "tools": tools}
 
 
+def taking(name, description, arguments=None, **keys):
+    """A function whose arguments, given as names with their types, are all required."""
+    properties = {argument: {"type": kind} for argument, kind in (arguments or {}).items()}
+    parameters = {"type": "object", "properties": properties, "required": list(properties)}
+    return function(name, description, parameters=parameters, **keys)
+
+
 def demo_entries():
     return read_catalog(files("toolsearch.cli") / "demo.yaml")

@@ -107,12 +107,8 @@ class Server:
         tenant = tenant or f"tenant-{secrets.token_hex(4)}"
         self.root.put(f"/v1/tenants/{tenant}").raise_for_status()
         self.root.put(f"/v1/tenants/{tenant}/projects/{name}").raise_for_status()
-        key = (
-            self.root.post(f"/v1/tenants/{tenant}/keys", json={"role": "admin"})
-            .raise_for_status()
-            .json()["key"]
-        )
-        return Project(self, tenant, name, key)
+        made = self.root.post(f"/v1/tenants/{tenant}/keys", json={"role": "admin"}).raise_for_status()
+        return Project(self, tenant, name, made.json()["key"])
 
     def kill(self):
         self.process.kill()

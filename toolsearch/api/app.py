@@ -8,20 +8,21 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.openapi.utils import get_openapi
+from fastapi.routing import APIRoute
 from pydantic.json_schema import models_json_schema
 from starlette.exceptions import HTTPException
 
 from toolsearch.api.bodies import DESCRIBED_MODELS
-from toolsearch.api.envelope import Envelope, error_response
+from toolsearch.api.envelope import Envelope, error_response, no_route
 from toolsearch.api.routes import catalog, discovery, insights, operations, tenancy
 from toolsearch.api.service import Service
 from toolsearch.api.settings import Settings
-from toolsearch.catalog.access import not_found
 from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.validation import invalid_request
 from toolsearch.errors import CODES, ToolsearchError
 from toolsearch.search.encoders.base import Encoder
 
+_ROUTERS = [module.router for module in (discovery, catalog, tenancy, insights, operations)]
 _ERROR: Json = {
     "description": "An error.",
     "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}},
@@ -53,18 +54,26 @@ def create_app(settings: Settings, encoder: Encoder | None) -> FastAPI:
     )
     app.state.service = service
     app.add_middleware(Envelope, settings=settings, admission=service.admission)
-    for module in (discovery, catalog, tenancy, insights, operations):
-        app.include_router(module.router)
+    for router in _ROUTERS:
+        app.include_router(router)
     app.openapi = cache(partial(_openapi, app))  # type: ignore[method-assign]
     return app
 
 
 async def _no_route(request: Request, error: Any) -> Response:
     if error.status_code != 405:
-        return error_response(not_found("route"))
+        return error_response(no_route())
     response = error_response(ToolsearchError("method_not_allowed", "This route does not take that method."))
-    response.headers.update(error.headers or {})
+    response.headers["Allow"] = ", ".join(_methods_of(request.scope["path"])) or error.headers["Allow"]
     return response
+
+
+def _methods_of(path: str) -> list[str]:
+    """Each method of a path is a route of its own, and the router names only the first one's."""
+    routes = (route for router in _ROUTERS for route in router.routes if isinstance(route, APIRoute))
+    return sorted(
+        {method for route in routes if route.path_regex.match(path) for method in route.methods or ()}
+    )
 
 
 async def _bad_parameters(_request: Request, error: Any) -> Response:

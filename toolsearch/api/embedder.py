@@ -1,6 +1,5 @@
 """Background threads that work through the embedding queue."""
 
-import os
 import threading
 import time
 
@@ -11,7 +10,7 @@ from toolsearch.catalog.tenancy import advance, lock_project
 from toolsearch.definitions.entries import functions_of
 from toolsearch.definitions.jsontext import dumps
 from toolsearch.errors import ToolsearchError
-from toolsearch.search.encoders.base import Encoder
+from toolsearch.search.encoders.base import Encoder, usable_cores
 from toolsearch.search.views import embedding_texts
 
 _CLAIM_JOBS = 8  # Small, since a new write waits for the claim in hand.
@@ -20,10 +19,6 @@ _QUIET_S = 10.0  # With no search for this long, embedding takes every core.
 _MAX_THREADS = 8
 # Announcing vectors makes the next search rebuild its snapshot, so it is done ever more rarely.
 _FIRST_ANNOUNCEMENT = 256
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def queue_for(encoder: Encoder) -> EmbeddingQueue:

@@ -13,7 +13,6 @@ from toolsearch.api.admission import Admission
 from toolsearch.api.bodies import respond
 from toolsearch.api.settings import Settings
 from toolsearch.api.telemetry import REQUEST_SECONDS, REQUESTS, log, log_failure
-from toolsearch.catalog.access import not_found
 from toolsearch.errors import CODES, ToolsearchError
 
 _REQUEST_ID = re.compile(rb"[A-Za-z0-9_.-]{1,64}")
@@ -25,6 +24,12 @@ _HEADERS_BY_STATUS = {
     429: {"Retry-After": "1"},
     503: {"Retry-After": "1"},
 }
+
+
+def no_route() -> ToolsearchError:
+    return ToolsearchError(
+        "not_found", "No such route. Check the server's URL; /openapi.json lists the routes."
+    )
 
 
 def error_response(error: ToolsearchError) -> Response:
@@ -57,7 +62,7 @@ class Envelope:
 
         try:
             if "\0" in scope["path"]:  # PostgreSQL cannot even be asked about such a name.
-                raise not_found("route")
+                raise no_route()
             with nullcontext() if scope["path"] == "/livez" else self._admission.place() as scope["place"]:
                 await self._app(scope, receive, send_marked)
         except ClientDisconnect:

@@ -13,7 +13,7 @@ from toolsearch.errors import ToolsearchError
 TENANT = "/v1/tenants/{tenant}"
 PROJECT = TENANT + "/projects/{project}"
 
-NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+ROUTE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")  # Of a tenant or a project.
 
 
 def service_of(request: Request) -> Service:
@@ -33,7 +33,7 @@ async def authorize(request: Request, role: Role, existing: Literal["tenant", "p
     names = {
         part: name
         for part in ("tenant", "project")
-        if NAME.fullmatch(name := request.path_params.get(part, ""))
+        if ROUTE_NAME.fullmatch(name := request.path_params.get(part, ""))
     }
     service = service_of(request)
     access = await service.authenticate(bearer(request), names.get("tenant", ""), names.get("project", ""))
@@ -66,7 +66,7 @@ ProjectAdmin = Annotated[Access, Depends(_guard("admin", "project"))]
 
 
 def require_name(kind: str, name: str) -> str:
-    if not NAME.fullmatch(name):
+    if not ROUTE_NAME.fullmatch(name):
         message = (
             f"A {kind}'s name is 1 to 64 letters, digits, `_`, `.` or `-`, and starts with a letter or digit."
         )

@@ -16,7 +16,7 @@ from weakref import WeakValueDictionary
 from anyio import to_thread
 
 from toolsearch.api.admission import Admission
-from toolsearch.api.embedder import Embedder, queue_for, usable_cores
+from toolsearch.api.embedder import Embedder, queue_for
 from toolsearch.api.recorder import Recorder
 from toolsearch.api.settings import Settings
 from toolsearch.api.snapshots import Snapshots
@@ -25,7 +25,7 @@ from toolsearch.catalog.access import Access, Project, authenticate
 from toolsearch.catalog.database import Database, now, unavailable
 from toolsearch.catalog.search_log import expire
 from toolsearch.errors import ToolsearchError
-from toolsearch.search.encoders.base import Encoder
+from toolsearch.search.encoders.base import Encoder, usable_cores
 
 T = TypeVar("T")
 

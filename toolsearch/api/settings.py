@@ -3,7 +3,7 @@
 from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from toolsearch.definitions.limits import DEFAULT_LIMITS, Limits
+from toolsearch.definitions.limits import DEFAULT_LIMITS, Limits, limit_named
 from toolsearch.errors import ToolsearchError
 
 PREFIX = "TOOLSEARCH_"
@@ -78,7 +78,7 @@ class Settings(BaseSettings):
 
     def past(self, limit: str, subject: str) -> str:
         """A sentence that names the limit, for an error."""
-        return f"{subject} is past the limit of {getattr(self, limit):,} ({PREFIX}{limit.upper()})."
+        return f"{subject} is past {limit_named(self, limit)}."
 
 
 def read_settings() -> Settings:

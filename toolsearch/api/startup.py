@@ -8,29 +8,21 @@ import socket
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from datetime import timedelta
+from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
-from sqlalchemy import Connection, exc
 from uvicorn.supervisors import Multiprocess
 
-from toolsearch import migrations
 from toolsearch.api.app import create_app
+from toolsearch.api.bootstrap import prepare_database
 from toolsearch.api.settings import Settings, read_settings
-from toolsearch.api.telemetry import SHARED_METRICS_FOLDER, database_cause, forward_library_logs
-from toolsearch.catalog.access import CONFIGURED_ROOT, Access
-from toolsearch.catalog.database import Database, now
-from toolsearch.catalog.keys import create_key, has_root_key, replace_root_key
-from toolsearch.catalog.tenancy import put_project, put_tenant, tenant_id_of
+from toolsearch.api.telemetry import SHARED_METRICS_FOLDER, forward_library_logs
 from toolsearch.errors import ToolsearchError
 from toolsearch.search.encoders import load_encoder
 from toolsearch.search.encoders.base import Encoder
-
-DEMO = "demo"
 
 _UVICORN: dict[str, Any] = {
     "log_config": None,
@@ -53,8 +45,7 @@ def serve(host: str, port: int, workers: int, listening: Callable[[str, str | No
     settings = read_settings()
     encoder = load_encoder(settings.model)
     with closing(_listen(host, port)) as listener:
-        with _setup(settings) as connection:
-            root_key = None if settings.root_key or has_root_key(connection) else replace_root_key(connection)
+        root_key = prepare_database(settings)
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         listening(f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}", root_key)
         forward_library_logs()
@@ -73,48 +64,6 @@ def worker_app() -> FastAPI:
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     settings = read_settings()
     return _tuned_app(settings, load_encoder(settings.model))
-
-
-def reset_root_key(database_url: str | None) -> str:
-    """For whoever holds the database. The old key stops working at once."""
-    settings = read_settings()
-    if settings.root_key:
-        message = (
-            "TOOLSEARCH_ROOT_KEY is set, and a server uses it in place of a stored key. Change or unset it."
-        )
-        raise ToolsearchError("invalid_request", message)
-    settings = settings.model_copy(update={"database_url": database_url or settings.database_url})
-    with _setup(settings, must_exist=True) as connection:
-        return replace_root_key(connection)
-
-
-def make_demo_key() -> str:
-    """An admin key for the tenant `demo`, made with its project if need be. It is printed, so it lasts a day."""
-    with _setup(read_settings()) as connection:
-        put_tenant(connection, DEMO)
-        access = Access(CONFIGURED_ROOT, tenant_id_of(connection, DEMO), None)
-        put_project(connection, access, DEMO, {})
-        made = create_key(connection, access, "admin", name=DEMO, expires_at=now() + timedelta(days=1))
-    return str(made["key"])
-
-
-@contextmanager
-def _setup(settings: Settings, must_exist: bool = False) -> Iterator[Connection]:
-    database = Database(settings.database_url, settings.database_timeout_s)
-    try:
-        if must_exist and not database.has_file():
-            raise FileNotFoundError("there is no such file")
-        with database.setup() as connection:
-            if must_exist and migrations.current_revision(connection) is None:
-                raise FileNotFoundError("no toolsearch server has used it")
-            migrations.upgrade(connection)
-            yield connection
-    except (ToolsearchError, exc.DBAPIError, OSError) as error:
-        url = database.engine.url.set(query={})  # A password is hidden, except among these.
-        message = f"Cannot use the database {url}: {database_cause(error) or error}"
-        raise ToolsearchError("database_unavailable", message) from None
-    finally:
-        database.engine.dispose()
 
 
 def _listen(host: str, port: int) -> socket.socket:

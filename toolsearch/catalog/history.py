@@ -6,11 +6,9 @@ from toolsearch.catalog.access import Access, not_found
 from toolsearch.catalog.publishing import Extent, changed_paths
 from toolsearch.catalog.slots import Slot, in_grant, read_functions, read_slots
 from toolsearch.catalog.tables import functions, revisions
-from toolsearch.definitions.entries import Function
+from toolsearch.definitions.entries import CHANGE_KINDS, Function
 from toolsearch.definitions.jsontext import Json
 from toolsearch.lint.changes import compare
-
-_KINDS = ("added", "changed", "removed")
 
 
 def read_catalog(connection: Connection, access: Access, revision: int, extent: Extent) -> list[Function]:
@@ -60,7 +58,9 @@ def _revisions(connection: Connection, access: Access, first: int, last: int) ->
                 "created_at": row.created_at,
                 "action": row.action,
             }
-            described.append(head | {kind: sorted(p for p in kinds if kinds[p] == kind) for kind in _KINDS})
+            for kind in CHANGE_KINDS:
+                head[kind] = sorted(path for path in kinds if kinds[path] == kind)
+            described.append(head)
     return described
 
 

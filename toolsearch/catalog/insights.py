@@ -74,7 +74,7 @@ class _Window:
         """A goal that has been taught is dealt with, until that is undone or the goal fails again."""
         row = search_goals.c
         count, last_at = func.sum(row.searches).label("total"), func.max(row.last_at).label("last_at")
-        lessons = (
+        taught = (
             select(examples.c.goal, func.max(examples.c.created_at).label("at"))
             .where(examples.c.project_id == self._project_id, in_grant(examples.c.path, self._grant))
             .group_by(examples.c.goal)
@@ -82,8 +82,8 @@ class _Window:
         )
         listed = (
             self.rows(search_goals, row.goal, row.path, count, last_at, func.max(row.score))
-            .outerjoin(lessons, and_(lessons.c.goal == row.goal, lessons.c.at >= row.last_at))
-            .where(row.path.is_not(None) if weak else row.path.is_(None), lessons.c.goal.is_(None))
+            .outerjoin(taught, and_(taught.c.goal == row.goal, taught.c.at >= row.last_at))
+            .where(row.path.is_not(None) if weak else row.path.is_(None), taught.c.goal.is_(None))
             .group_by(row.goal, row.path)
             .order_by(count.desc(), last_at.desc())
         )

@@ -47,7 +47,9 @@ def teach(connection: Connection, queue: EmbeddingQueue | None, access: Access, 
     return list_examples(connection, access, id=example_id)[0]
 
 
-def unteach(connection: Connection, queue: EmbeddingQueue | None, access: Access, example_id: str) -> None:
+def delete_example(
+    connection: Connection, queue: EmbeddingQueue | None, access: Access, example_id: str
+) -> None:
     project = lock_project(connection, access.project)
     if not list_examples(connection, access, id=example_id):
         raise not_found("example")

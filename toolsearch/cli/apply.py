@@ -7,13 +7,14 @@ from typing import Annotated
 
 import typer
 
-from toolsearch.cli.common import Key, Project, Url, Yes, confirm, connect, progress_bar, say
+from toolsearch.cli.common import Yes, confirm, progress_bar, say
+from toolsearch.cli.connection import Key, Project, Url, connect
 from toolsearch.cli.diff import FailOn, enforce, plan, show
 from toolsearch.client.http import Client
 from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.text import counted
 from toolsearch.errors import ToolsearchError
 from toolsearch.lint import load_entries
-from toolsearch.lint.findings import counted
 
 POLL_S = 0.25
 LOG_EVERY_S = 10

@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 from toolsearch import Client
-from toolsearch.api.startup import DEMO
+from toolsearch.api.bootstrap import DEMO
 from toolsearch.definitions.jsontext import Json
 
 CATALOG = Path(__file__).with_name("demo.yaml")

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from toolsearch.cli.common import AsJson, Key, Project, Url, connect, print_json, say
+from toolsearch.cli.common import AsJson, print_json, say
+from toolsearch.cli.connection import Key, Project, Url, connect
 from toolsearch.definitions.jsontext import Json
 from toolsearch.errors import ToolsearchError
 from toolsearch.lint import Finding, load_entries, load_functions, refuse_errors
@@ -51,9 +52,8 @@ def plan(client: "Client", entries: list[Json]) -> tuple[int, list[Change]]:
     """The current revision and the changes to it. The server works them out: it knows the key's grant."""
     result = client.plan(entries)
     refuse_errors([Finding(*(finding[key] for key in Finding._fields)) for finding in result["findings"]])
-    return result["revision"], [
-        Change(*(change[key] for key in Change._fields)) for change in result["changes"]
-    ]
+    changes = [Change(*(change[key] for key in Change._fields)) for change in result["changes"]]
+    return result["revision"], changes
 
 
 def show(changes: Sequence[Change]) -> None:

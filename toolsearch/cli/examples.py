@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from toolsearch.cli.common import AsJson, Key, Project, Url, connect, print_json, print_table, report
+from toolsearch.cli.common import AsJson, print_json, print_table, report
+from toolsearch.cli.connection import Key, Project, Url, connect
 
 app = typer.Typer()
 

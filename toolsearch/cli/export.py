@@ -1,16 +1,17 @@
-import sys
+"""`toolsearch export`."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from toolsearch import lint
-from toolsearch.definitions.printing import printable
+from toolsearch.cli.common import say
+from toolsearch.definitions.limits import MAX_CHAT_TOOLS
 from toolsearch.errors import ToolsearchError
 from toolsearch.importers.catalog_exports import Format, export_catalog
 from toolsearch.importers.writing import write_result
 from toolsearch.lint.findings import listed
-from toolsearch.lint.rules.vendors import MAX_CHAT_TOOLS
 
 
 def export(
@@ -44,4 +45,5 @@ def export(
     if map_file:
         write_result(result.calls, map_file)
     write_result(result.value, output)
-    sys.stderr.writelines(f"{printable(note)}\n" for note in result.notes)
+    for note in result.notes:
+        say(note, err=True)

@@ -1,12 +1,16 @@
-import sys
+"""`toolsearch import`."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from toolsearch import lint
+from toolsearch.cli.common import say
 from toolsearch.definitions.files import read_document
-from toolsearch.definitions.printing import printable
+from toolsearch.definitions.limits import limits_from_environment
+from toolsearch.definitions.names import NAME
+from toolsearch.definitions.text import counted
 from toolsearch.errors import ToolsearchError
 from toolsearch.importers.importing import import_catalog
 from toolsearch.importers.reading import Reader
@@ -14,8 +18,7 @@ from toolsearch.importers.repairs import Report
 from toolsearch.importers.servers import Server
 from toolsearch.importers.writing import write_result
 from toolsearch.lint.findings import shown
-from toolsearch.lint.rules.entries import NAME, RESERVED
-from toolsearch.lint.sources import limits_from_environment
+from toolsearch.lint.rules.entries import RESERVED
 
 Texts = list[str] | None
 
@@ -59,7 +62,7 @@ def import_(
         raise ToolsearchError("invalid_request", "Name a SOURCE, or a server to start with --command.")
     if namespace is not None and (not NAME.fullmatch(namespace) or namespace in RESERVED):
         why = "is reserved" if namespace in RESERVED else "is not 1 to 64 ASCII letters, digits, `_` and `-`"
-        print(f"error: The namespace {shown(namespace)} {why}. Choose another.", file=sys.stderr)
+        say(f"error: The namespace {shown(namespace)} {why}. Choose another.", err=True)
         raise typer.Exit(1)
 
     report, limits = Report(), limits_from_environment()
@@ -71,14 +74,12 @@ def import_(
     existing = lint.load_entries(output) if output and merges else []
     entries = import_catalog(translated, report, existing, replace=replace, limits=limits)
 
-    lines = [*report.notes]
+    for note in report.notes:
+        say(note, err=True)
     for problem in report.problems:
-        lines.append(": ".join(filter(None, ["skipped" if skip_invalid else "error", *problem])))
-    sys.stderr.writelines(f"{printable(line)}\n" for line in lines)
+        say(": ".join(filter(None, ["skipped" if skip_invalid else "error", *problem])), err=True)
     if report.problems and not skip_invalid:
-        print(
-            "Nothing was written. Fix the errors, or pass --skip-invalid to write the rest.", file=sys.stderr
-        )
+        say("Nothing was written. Fix the errors, or pass --skip-invalid to write the rest.", err=True)
         raise typer.Exit(1)
 
     before = read_document(output, limits).value if output and merges else {"tools": []}
@@ -87,5 +88,4 @@ def import_(
     if not merges or entries != existing:
         write_result(entries if isinstance(before, list) else before | {"tools": entries}, output, merges)
     count = sum(len(entry.get("tools", [entry])) for entry in entries)
-    where = printable(str(output)) if output else "The catalog"
-    print(f"{where} has {count:,} function{'s' * (count != 1)}.", file=sys.stderr)
+    say(f"{output or 'The catalog'} has {counted(count, 'function')}.", err=True)

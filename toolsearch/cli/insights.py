@@ -4,8 +4,10 @@ from typing import Annotated
 
 import typer
 
-from toolsearch.cli.common import AsJson, Key, Project, Url, connect, local_time, print_json, print_table, say
+from toolsearch.cli.common import AsJson, local_time, print_json, print_table, say
+from toolsearch.cli.connection import Key, Project, Url, connect
 from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.text import counted
 
 _BAR_CELLS = 30
 
@@ -24,7 +26,8 @@ def insights(
     if as_json:
         print_json(found)
     elif not found["searches"]:
-        say(f"No agent has searched in the last {found['days']} day(s). `toolsearch search` does not count.")
+        period = counted(found["days"], "day")
+        say(f"No agent has searched in the last {period}. `toolsearch search` does not count.")
     else:
         _print_totals(found)
         _print_goals(found, f"{client.tenant}/{client.project}")
@@ -33,7 +36,7 @@ def insights(
 
 def _print_totals(found: Json) -> None:
     latency = found["latency_ms"]
-    say(f"Searches in {found['days']} day(s): {found['searches']:,}")
+    say(f"Searches in {counted(found['days'], 'day')}: {found['searches']:,}")
     say(f"Found nothing: {found['empty']:,} ({found['empty_share']:.1%})")
     say(f"Tokens: {found['tokens_sent']:,} sent, {found['tokens_saved']:,} saved against the whole catalog")
     say(f"Latency: {latency['median']:.1f} ms median, {latency['p99']:.1f} ms at the 99th percentile")

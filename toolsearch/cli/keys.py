@@ -5,20 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from toolsearch.cli.common import (
-    AsJson,
-    Key,
-    Tenant,
-    Url,
-    connect_tenant,
-    local_time,
-    print_json,
-    print_table,
-    report,
-    say,
-    split_names,
-    split_project,
-)
+from toolsearch.cli.common import AsJson, local_time, print_json, print_table, report, say, split_names
+from toolsearch.cli.connection import Key, Tenant, Url, connect_tenant, split_project
 from toolsearch.definitions.jsontext import Json
 
 app = typer.Typer()
@@ -112,7 +100,7 @@ def reset_root(
     as_json: AsJson = False,
 ) -> None:
     """Replace a lost root key. It works on the database, with no key and no server."""
-    from toolsearch.api.startup import reset_root_key
+    from toolsearch.api.bootstrap import reset_root_key
 
     _hand_over({"key": reset_root_key(db)}, as_json, "Made a new root key, and revoked the stored one.")
 

@@ -10,14 +10,14 @@ from pathlib import Path
 import click
 
 from toolsearch.definitions.files import catalog_files, read_document
-from toolsearch.definitions.limits import Limits
-from toolsearch.definitions.printing import printable
+from toolsearch.definitions.limits import Limits, limits_from_environment
+from toolsearch.definitions.text import printable
 from toolsearch.errors import ToolsearchError
 from toolsearch.importers.translate import translate
 from toolsearch.lint.configuration import Configuration, configuration_for
 from toolsearch.lint.reference import explain, overview
 from toolsearch.lint.reports import RENDERERS, Format, Report
-from toolsearch.lint.sources import Sources, limits_from_environment, unreadable
+from toolsearch.lint.sources import Sources, unreadable
 
 
 @click.command()
@@ -98,9 +98,8 @@ def _lint_catalog(path: Path, configuration: Configuration, limits: Limits, repo
         sources.add(document, translated.entries, translated.origin)
     findings = sources.check(limits=limits, levels=configuration.levels, targets=configuration.targets)
     for located in map(sources.locate, findings):
-        if located.finding.severity == "error" and (
-            reason := reasons[located.file].get(located.finding.pointer)
-        ):
+        reason = reasons[located.file].get(located.finding.pointer)
+        if reason and located.finding.severity == "error":
             located = located._replace(finding=located.finding._replace(message=reason))
         report.findings.append(located)
     report.functions += sources.function_count

@@ -4,19 +4,9 @@ from typing import Annotated
 
 import typer
 
-from toolsearch.cli.common import (
-    AsJson,
-    Key,
-    Tenant,
-    Url,
-    Yes,
-    confirm,
-    connect,
-    connect_tenant,
-    print_json,
-    print_table,
-    report,
-)
+from toolsearch.cli.common import AsJson, Yes, confirm, print_json, print_table, report
+from toolsearch.cli.connection import Key, Tenant, Url, connect, connect_tenant
+from toolsearch.definitions.text import counted
 
 app = typer.Typer()
 
@@ -87,8 +77,7 @@ def delete(name: Name, yes: Yes = False, url: Url = None, key: Key = None, as_js
     """Delete a project for good, with its catalog, revisions, keys and recorded goals."""
     with connect(url, key, name) as client:
         project = client.get_project()
-        confirm(
-            f"Delete {name} for good, with its {project['functions']} function(s), history and keys?", yes
-        )
+        functions = counted(project["functions"], "function")
+        confirm(f"Delete {name} for good, with its {functions}, history and keys?", yes)
         client.delete_project(project["name"])
     report({"deleted": name}, as_json, f"Deleted project {name}.")

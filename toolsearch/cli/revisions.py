@@ -4,25 +4,15 @@ from typing import Annotated
 
 import typer
 
-from toolsearch.cli.common import (
-    AsJson,
-    Key,
-    Project,
-    Url,
-    connect,
-    local_time,
-    print_json,
-    print_table,
-    report,
-    say,
-)
+from toolsearch.cli.common import AsJson, local_time, print_json, print_table, report, say
+from toolsearch.cli.connection import Key, Project, Url, connect
+from toolsearch.definitions.entries import CHANGE_KINDS
 
 app = typer.Typer()
 
 Number = Annotated[
     int, typer.Argument(metavar="REVISION", min=1, help="As `toolsearch revisions list` shows it.")
 ]
-_KINDS = ("added", "changed", "removed")
 
 
 @app.command("list")
@@ -45,11 +35,11 @@ def list_revisions(
             local_time(row["created_at"]),
             row["author"],
             row["action"],
-            *(len(row[k]) for k in _KINDS),
+            *(len(row[k]) for k in CHANGE_KINDS),
         )
         for row in revisions
     )
-    headings = ("Revision", "When", "Author", "Action", *map(str.title, _KINDS))
+    headings = ("Revision", "When", "Author", "Action", *map(str.title, CHANGE_KINDS))
     print_table(headings, rows, empty="No revisions. Publish a catalog with `toolsearch apply`.")
     if len(revisions) == limit and (oldest := revisions[-1]["revision"]) > 1:
         say(f"For older ones, add --before {oldest}.", err=True)
@@ -81,5 +71,5 @@ def restore(
     """Publish an old revision's content as a new revision. The history stays, so it can be undone."""
     with connect(url, key, project) as client:
         result = client.restore(number, wait=True)
-    counts = ", ".join(f"{result[kind]} {kind}" for kind in _KINDS)
+    counts = ", ".join(f"{result[kind]} {kind}" for kind in CHANGE_KINDS)
     report(result, as_json, f"Revision {result['revision']} has the content of revision {number}: {counts}.")

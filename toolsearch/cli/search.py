@@ -5,20 +5,12 @@ from typing import Annotated, cast
 
 import typer
 
-from toolsearch.cli.common import (
-    Key,
-    Project,
-    Url,
-    connect,
-    print_json,
-    print_table,
-    progress_bar,
-    say,
-    split_names,
-)
+from toolsearch.cli.common import print_json, print_table, progress_bar, say, split_names
+from toolsearch.cli.connection import Key, Project, Url, connect
 from toolsearch.client.options import Options
-from toolsearch.client.requests import stated
 from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.text import counted, one_line
+from toolsearch.definitions.values import stated
 
 _SUMMARY_CHARS = 100
 
@@ -93,14 +85,9 @@ def _print_hits(result: Json, explain: bool, filtered: bool) -> None:
         return say(f"Nothing fits this goal{within}. To see the nearest functions anyway, add --min-score 0.")
     rows = []
     for hit in result["hits"]:
-        rows.append((f"{hit['score']:.2f}", hit["path"], _summary(hit["description"])))
+        rows.append((f"{hit['score']:.2f}", hit["path"], one_line(hit["description"], _SUMMARY_CHARS)))
         if explain:
             rows += [("", "", f"- {reason['text']}") for reason in hit["reasons"]]
     print_table(("Score", "Function", "Description"), rows)
     cut = f" {result['cut']} more did not fit the limits." if result["cut"] else ""
-    return say(f"{len(result['hits'])} function(s), about {result['tokens']:,} tokens.{cut}")
-
-
-def _summary(description: str) -> str:
-    text = " ".join(description.split())
-    return text if len(text) <= _SUMMARY_CHARS else f"{text[: _SUMMARY_CHARS - 1]}…"
+    return say(f"{counted(len(result['hits']), 'function')}, about {result['tokens']:,} tokens.{cut}")

@@ -23,7 +23,7 @@ def serve(
     ] = False,
 ) -> None:
     """Run the server."""
-    from toolsearch.api import startup
+    from toolsearch.api import bootstrap, startup
 
     def listening(url: str, new_root_key: str | None) -> None:
         if new_root_key:
@@ -35,7 +35,7 @@ def serve(
         if demo:
             from toolsearch.cli.demo import run_demo
 
-            threading.Thread(target=run_demo, args=(url, startup.make_demo_key()), daemon=True).start()
+            threading.Thread(target=run_demo, args=(url, bootstrap.make_demo_key()), daemon=True).start()
         elif new_root_key:
             print(
                 f"Next: export TOOLSEARCH_URL={url} TOOLSEARCH_KEY=<root key>; toolsearch tenants create NAME",
@@ -51,7 +51,8 @@ def serve(
         for number in (signal.SIGINT, signal.SIGTERM):
             stack.callback(signal.signal, number, signal.signal(number, stop))
         if demo and not db and not os.environ.get(_DATABASE):
-            db = f"sqlite:///{stack.enter_context(tempfile.TemporaryDirectory(prefix='toolsearch-demo-'))}/demo.db"
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="toolsearch-demo-"))
+            db = f"sqlite:///{folder}/demo.db"
         if db:
             os.environ[_DATABASE] = db  # Workers read their settings from the environment.
         startup.serve(host, port, workers, listening)

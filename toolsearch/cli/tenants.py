@@ -4,18 +4,9 @@ from typing import Annotated
 
 import typer
 
-from toolsearch.cli.common import (
-    AsJson,
-    Key,
-    Url,
-    Yes,
-    confirm,
-    connect_server,
-    local_time,
-    print_json,
-    print_table,
-    report,
-)
+from toolsearch.cli.common import AsJson, Yes, confirm, local_time, print_json, print_table, report
+from toolsearch.cli.connection import Key, Url, connect_server
+from toolsearch.definitions.text import counted
 
 app = typer.Typer()
 
@@ -48,6 +39,7 @@ def delete(name: Name, yes: Yes = False, url: Url = None, key: Key = None, as_js
     """Delete a tenant for good, with its projects and keys."""
     with connect_server(url, key) as client:
         client.tenant = name
-        confirm(f"Delete tenant {name} for good, with its keys and {len(client.projects())} project(s)?", yes)
+        projects = counted(len(client.projects()), "project")
+        confirm(f"Delete tenant {name} for good, with its keys and {projects}?", yes)
         client.delete_tenant(name)
     report({"deleted": name}, as_json, f"Deleted tenant {name}.")

@@ -7,8 +7,9 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from toolsearch.client.calling import operation
 from toolsearch.client.catalog_source import CatalogSource, Entry, read_source
-from toolsearch.client.requests import Request, Sender, encoded, segment, stated
+from toolsearch.client.requests import Request, Sender, encoded, segment
 from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.values import stated
 
 
 class WriteOptions(TypedDict, total=False):

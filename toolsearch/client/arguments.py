@@ -11,6 +11,7 @@ import jsonschema_rs
 from toolsearch.client.failures import ToolError
 from toolsearch.definitions.entries import Function
 from toolsearch.definitions.jsontext import Json, loads
+from toolsearch.definitions.schema import properties_of, required_of
 
 _MAX_FAULTS = 8
 _MAX_FAULT_CHARS = 300
@@ -38,9 +39,7 @@ def checked_arguments(function: Function, arguments: Any, *, declared_only: bool
 def _checker(definition: bytes, declared_only: bool) -> Callable[[Any], Iterator[str]]:
     schema = loads(definition)["parameters"] | {"type": "object"}
     if declared_only and _OPENS_THE_ROOT.isdisjoint(schema):
-        declared: Json = {name: {} for name in schema.get("required") or ()} | (
-            schema.get("properties") or {}
-        )
+        declared: Json = {name: {} for name in required_of(schema)} | properties_of(schema)
         schema |= {"properties": declared, "unevaluatedProperties": False}
     schema.pop("$schema", None)  # The model API reads every schema as draft 2020-12.
     with suppress(ValueError, jsonschema_rs.ReferencingError):

@@ -29,7 +29,6 @@ from toolsearch.client.history import (
     withdrawn_from,
 )
 from toolsearch.client.options import (
-    CALLERS,
     Filters,
     Options,
     aliases,
@@ -38,14 +37,17 @@ from toolsearch.client.options import (
     filters_of,
     passes,
 )
-from toolsearch.client.requests import Reply, Request, Sender, encoded, stated
-from toolsearch.definitions.entries import Function, entries_of, functions_of, undeferred
+from toolsearch.client.requests import Reply, Request, Sender, encoded
+from toolsearch.definitions.entries import CALLERS, Function, entries_of, functions_of, undeferred
 from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.limits import DEFAULT_LIMITS, MAX_PER_NAMESPACE
+from toolsearch.definitions.names import NAME
+from toolsearch.definitions.text import well_formed
+from toolsearch.definitions.values import stated
 
 log = logging.getLogger("toolsearch.client")
 
-_PATH = re.compile(r"[A-Za-z0-9_-]{1,64}(\.[A-Za-z0-9_-]{1,64})?")
+_PATH = re.compile(rf"{NAME.pattern}(\.{NAME.pattern})?")
 _PATHS_PER_REQUEST = 50  # Keeps a URL within the 8 KiB that proxies commonly allow.
 _MAX_ARGUMENT_BYTES = 2**19  # Half of what the server reads of a body.
 _quickly = partial(to_json, inf_nan_mode="strings")  # Three times as fast on a long list of loaded names.
@@ -152,10 +154,8 @@ class Discovery(Sender):
         names = sorted(loaded.difference(_names(keep)))
         # Unless `callers` says otherwise, a function that only programs may call is still granted.
         gone = set(names).difference(await self._resolve(names, {"callers": CALLERS, **filters_of(options)}))
-        pruned = [withdrawn_from(item, gone) for item in items]
-        pruned = [
-            item for item in pruned if field(item, "type") != "additional_tools" or field(item, "tools")
-        ]
+        kept = (withdrawn_from(item, gone) for item in items)
+        pruned = [item for item in kept if field(item, "type") != "additional_tools" or field(item, "tools")]
         pruned += [
             result_item(call, error_text(unavailable(path_of(call))))
             for call in unanswered(pruned)
@@ -231,7 +231,7 @@ def unshadowed(entries: Iterable[Json], taken: Collection[str]) -> list[Json]:
 
 
 def error_text(message: str) -> str:
-    return json.dumps({"error": message}, ensure_ascii=False).encode(errors="replace").decode()
+    return well_formed(json.dumps({"error": message}, ensure_ascii=False))
 
 
 def _names(names: Iterable[str]) -> list[str]:

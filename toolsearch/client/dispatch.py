@@ -12,9 +12,10 @@ from toolsearch.client.catalog_source import Handler
 from toolsearch.client.discovery import Discovery, error_text, log, unavailable
 from toolsearch.client.failures import ToolError
 from toolsearch.client.history import FUNCTION_CALLS, Item, field, items_of, path_of, result_item, unanswered
-from toolsearch.client.options import CALLERS, Filters, checked_filters
-from toolsearch.definitions.entries import Function, functions_of
+from toolsearch.client.options import Filters, checked_filters
+from toolsearch.definitions.entries import CALLERS, Function, functions_of
 from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.text import well_formed
 
 _CONTENT_TYPES = ("input_text", "input_image", "input_file")
 
@@ -133,7 +134,7 @@ class AsyncDispatcher(BaseDispatcher, Awaiting):
 
 def _rendered(value: Any) -> Result:
     if isinstance(value, str):
-        return Result(value.encode(errors="replace").decode())
+        return Result(well_formed(value))
     if isinstance(value, list) and value and all(field(part, "type") in _CONTENT_TYPES for part in value):
         return Result(value)
     try:

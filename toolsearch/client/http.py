@@ -28,9 +28,9 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 _CONNECT_TIMEOUT_S = 5.0
 _WRITE_TIMEOUT_S = 600.0  # A catalog can be 128 MiB.
 _FIRST_BACKOFF_S = 0.2
-# The server closes a connection after five idle seconds; a write sent at that moment could not be retried.
+# A proxy may close a connection after five idle seconds; a write sent at that moment could not be retried.
 _POOL = httpx2.Limits(max_connections=100, max_keepalive_connections=100, keepalive_expiry=4)
-_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
+NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
 _TURNED_AWAY = ("rate_limited", "overloaded")  # Before any work, so even a write can go again.
 _PASSING = (429, 502, 503, 504)
 
@@ -88,7 +88,7 @@ class _Remote(Discovery, Admin, Generic[Http]):
             try:
                 response = await self._exchange(prepared)
             except httpx2.RequestError as cause:
-                sent = not isinstance(cause, _NEVER_SENT)
+                sent = not isinstance(cause, NEVER_SENT)
                 again = not sent or (request.repeatable and not isinstance(cause, httpx2.TimeoutException))
                 failure = self._no_answer(f"{type(cause).__name__}: {cause}", sent and not request.repeatable)
             else:
@@ -96,9 +96,8 @@ class _Remote(Discovery, Admin, Generic[Http]):
                     return Reply(response.content, response.headers, response.status_code)
                 wait_s = _retry_after_s(response)
                 failure = self._failure(request, response, wait_s)
-                again = failure.code in _TURNED_AWAY or (
-                    request.repeatable and response.status_code in _PASSING
-                )
+                may_pass = response.status_code in _PASSING
+                again = failure.code in _TURNED_AWAY or (request.repeatable and may_pass)
             attempt = next(attempts)
             if not again or attempt >= self._retries or (wait_s or 0) > self._timeout_s:
                 raise failure
@@ -214,7 +213,9 @@ def _checked_url(url: str) -> str:
     with suppress(httpx2.InvalidURL):
         parsed = httpx2.URL(url.strip())
         if parsed.scheme in ("http", "https") and parsed.host and not (parsed.userinfo or parsed.query):
-            return str(parsed.copy_with(fragment=None)).rstrip("/")
+            address = str(parsed.copy_with(fragment=None)).rstrip("/")
+            # As model SDKs' base URLs do, it may end in the version, which each route has too.
+            return address.removesuffix("/v1") if parsed.path.rstrip("/").endswith("/v1") else address
     raise ToolsearchError(
         "invalid_request", f"The server's URL must look like {DEFAULT_URL}, with no credentials or query."
     )

@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 import httpx2
 
 from toolsearch.definitions.jsontext import Json, dumps
+from toolsearch.definitions.values import as_text
 from toolsearch.importers.http_source import FORM, MULTIPART, ROUTE_VARIABLE, is_json, is_managed_header
 
 _DELIMITERS = {"spaceDelimited": "%20", "pipeDelimited": "%7C", "tabDelimited": "%09"}
@@ -74,9 +75,8 @@ def build_request(
 def _refuse_owned(fields: list[Field], owned: set[str]) -> None:
     """An object spread into parameters brings names of the model's choosing."""
     for name, value, place in fields:
-        spread = place["in"] == "payload" or (
-            place["in"] == "query" and place.get("style", "form") != "deepObject"
-        )
+        is_deep = place.get("style") == "deepObject"
+        spread = place["in"] == "payload" or (place["in"] == "query" and not is_deep)
         for key in [name, *(value if spread and isinstance(value, dict) else ())]:
             if key.partition("[")[0].lower() in owned:
                 raise UnsafeArgument(f"The application sets {key}. Leave it out.")
@@ -85,7 +85,7 @@ def _refuse_owned(fields: list[Field], owned: set[str]) -> None:
 def _text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)  # JSON Schema takes 7.0 for an integer, and services do not.
-    return value if isinstance(value, str) else dumps(value).decode()
+    return as_text(value)
 
 
 def _encoded(value: Any) -> str:
@@ -214,10 +214,8 @@ def _multipart(name: str, value: Any, place: Json) -> Iterator[tuple[str, tuple[
         if item is not None and place.get("file"):
             yield name, _file(name, item)
         elif item is not None:
-            yield (
-                name,
-                (None, _text(item).encode(), "application/json" if isinstance(item, dict | list) else None),
-            )
+            media_type = "application/json" if isinstance(item, dict | list) else None
+            yield name, (None, _text(item).encode(), media_type)
 
 
 def _file(name: str, value: Any) -> tuple[str, bytes, str]:

@@ -12,17 +12,16 @@ from toolsearch.client.calling import Blocking
 from toolsearch.client.catalog_source import CatalogSource, read_source
 from toolsearch.client.discovery import Discovery
 from toolsearch.client.failures import Refused
-from toolsearch.client.requests import Reply, Request, encoded, stated
+from toolsearch.client.requests import Reply, Request, encoded
 from toolsearch.definitions.entries import Function, entries_of, functions_of
 from toolsearch.definitions.jsontext import dumps, loads
 from toolsearch.definitions.limits import DEFAULT_LIMITS
-from toolsearch.definitions.validation import Question, validate
-from toolsearch.definitions.wire import Call, Filters, Options
+from toolsearch.definitions.validation import validate
+from toolsearch.definitions.values import stated
+from toolsearch.definitions.wire import DEFAULT_OPTIONS, Call, Filters, Question
 from toolsearch.errors import ToolsearchError
 from toolsearch.search.encoders import load_encoder
 from toolsearch.search.snapshot import Snapshot
-
-_NO_OPTIONS = Options.model_validate({})
 
 
 class LocalCatalog(Discovery, Admin, Blocking):
@@ -74,14 +73,14 @@ class LocalCatalog(Discovery, Admin, Blocking):
         match request.method, request.route:
             case "POST", "P/tool_search":
                 call = validate(Call, body)
-                answer = snapshot.answer(call.call_id, call.arguments, call.options or _NO_OPTIONS)
+                answer = snapshot.answer(call.call_id, call.arguments, call.options or DEFAULT_OPTIONS)
                 headers = {"toolsearch-cut": str(answer.cut), "toolsearch-note": answer.note}
                 return Reply(answer.body, stated(**headers))
             case "POST", "P/search":
                 question = validate(Question, body)
                 if len(question.goal) > (most := DEFAULT_LIMITS.max_goal_chars):
                     raise Refused("too_large", f"The goal's length is past the limit of {most:,}.")
-                return Reply(dumps(snapshot.explain(question.goal, question.options or _NO_OPTIONS)))
+                return Reply(dumps(snapshot.explain(question.goal, question.options or DEFAULT_OPTIONS)))
             case "GET", "P/tools":
                 return Reply(snapshot.tools(validate(Filters, stated(**request.query))))
             case "GET", "P/definitions":

@@ -1,16 +1,14 @@
 """The keyword arguments of a search. `definitions.wire` checks them; these types need no pydantic."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, Literal, TypedDict, cast
+from typing import Any, TypedDict, cast
 
 from toolsearch.client.failures import Refused
-from toolsearch.client.requests import stated
-from toolsearch.definitions.entries import DIRECT, Function
+from toolsearch.definitions.entries import CALLERS, DIRECT, Caller, Function
 from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.names import with_hash
+from toolsearch.definitions.values import stated
 
-Caller = Literal["direct", "programmatic"]
-CALLERS: tuple[Caller, ...] = ("direct", "programmatic")
 _LISTS = {"namespaces", "only", "callers", "loaded"}
 
 

@@ -56,7 +56,3 @@ def segment(name: str | int) -> str:
     if "/" in text or not text.strip("."):
         raise Refused("invalid_request", f"{text!r} is not a name: it is empty, only dots, or has a slash.")
     return quote(text, safe="", errors="replace")
-
-
-def stated(**fields: Any) -> Json:
-    return {name: value for name, value in fields.items() if value is not None}

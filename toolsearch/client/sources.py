@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 import httpx2
 
+from toolsearch.client.http import NEVER_SENT
 from toolsearch.client.http_request import UnsafeArgument, build_request
 from toolsearch.definitions.entries import EXTENSION, Function
 from toolsearch.definitions.jsontext import Json
@@ -148,7 +149,7 @@ class HttpHandler(_SourceHandler[HttpClient]):
 
 def _no_answer(error: httpx2.RequestError) -> Json:
     # The error's own text can quote a header or the URL, so only its kind is passed on.
-    unsent = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.PoolTimeout)
+    unsent = isinstance(error, NEVER_SENT)
     outcome = "Nothing was sent." if unsent else "The call may have taken effect: check before repeating it."
     return _failure("tool_failed", f"The service gave no answer ({type(error).__name__}). {outcome}")
 

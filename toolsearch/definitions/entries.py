@@ -4,13 +4,20 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Literal, Self, get_args
 
 from toolsearch.definitions.jsontext import Json, dumps, loads
 from toolsearch.definitions.names import join_path
+from toolsearch.definitions.values import stated, without
 
 EXTENSION = "x-toolsearch"
-DIRECT = ("direct",)
+
+Caller = Literal["direct", "programmatic"]
+CALLERS: tuple[Caller, ...] = get_args(Caller)
+DIRECT: tuple[Caller, ...] = ("direct",)
+
+ChangeKind = Literal["added", "changed", "removed"]
+CHANGE_KINDS: tuple[str, ...] = get_args(ChangeKind)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,10 +87,6 @@ def ours_of(entry: Json, namespace: Namespace | None = None) -> Json:
     return (namespace.ours if namespace else {}) | (entry.get(EXTENSION) or {})
 
 
-def without(entry: Json, *keys: str) -> Json:
-    return {key: value for key, value in entry.items() if key not in keys}
-
-
 def undeferred(entry: Json) -> Json:
     """An entry for an `additional_tools` item, where there is no search to wait for."""
     if entry["type"] == "namespace":
@@ -139,6 +142,5 @@ def entries_of(
 
 def version_of(definition: Json) -> str:
     """Tells a definition from its edits, whatever name it was loaded under and however it was kept."""
-    content = without(definition, "name", "defer_loading", EXTENSION)
-    stated = {key: value for key, value in content.items() if value is not None}
-    return hashlib.sha256(json.dumps(stated, sort_keys=True).encode()).hexdigest()[:16]
+    content = stated(**without(definition, "name", "defer_loading", EXTENSION))
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]

@@ -7,16 +7,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from toolsearch.definitions.jsontext import Json, loads
-from toolsearch.definitions.limits import DEFAULT_LIMITS, Limits
-from toolsearch.definitions.pointers import steps_of
+from toolsearch.definitions.limits import DEFAULT_LIMITS, Limits, limits_from_environment
+from toolsearch.definitions.pointers import Position, steps_of
 from toolsearch.errors import ToolsearchError
 
 SUFFIXES = (".json", ".yaml", ".yml")
-
-Position = tuple[int, int]  # Line and column, from 1, in characters.
 
 
 @dataclass(frozen=True)
@@ -40,13 +38,17 @@ def invalid_file(name: str, position: Position, message: str) -> ToolsearchError
 def read_bytes(path: Path, limits: Limits = DEFAULT_LIMITS) -> bytes:
     try:
         with path.open("rb") as file:
-            too_large = path.stat().st_size > limits.max_catalog_bytes
-            data = b"" if too_large else file.read(limits.max_catalog_bytes + 1)
+            return read_stream(file, str(path), limits, path.stat().st_size)
     except OSError as error:
         raise ToolsearchError("invalid_file", f"{path}: cannot be read: {error.strerror}") from None
-    if too_large or len(data) > limits.max_catalog_bytes:
-        limit = f"{limits.max_catalog_bytes:,} bytes (TOOLSEARCH_MAX_CATALOG_BYTES)"
-        raise invalid_file(str(path), (1, 1), f"the file is larger than the limit of {limit}")
+
+
+def read_stream(stream: BinaryIO, name: str, limits: Limits, known_bytes: int = 0) -> bytes:
+    """All of it or an error, since the start of a YAML file can pass for a whole one."""
+    most = limits.max_catalog_bytes
+    if known_bytes > most or len(data := stream.read(most + 1)) > most:
+        limit = f"{most:,} bytes (TOOLSEARCH_MAX_CATALOG_BYTES)"
+        raise invalid_file(name, (1, 1), f"the file is larger than the limit of {limit}")
     return data
 
 
@@ -54,9 +56,8 @@ def decode(data: bytes, name: str) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise invalid_file(
-            name, _end_of(error.object[: error.start]), "not UTF-8; save it as UTF-8"
-        ) from None
+        position = _end_of(error.object[: error.start])
+        raise invalid_file(name, position, "not UTF-8; save it as UTF-8") from None
 
 
 def parse_json(text: str, name: str, first_line: int = 1) -> Any:
@@ -118,7 +119,8 @@ def tools_in(document: Document) -> tuple[list[Any], str]:
 
 def read_catalog(path: Path) -> list[Json]:
     """The entries of a file or folder, unchecked."""
-    return [entry for file in catalog_files(path) for entry in tools_in(read_document(file))[0]]
+    limits = limits_from_environment()
+    return [entry for file in catalog_files(path) for entry in tools_in(read_document(file, limits))[0]]
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

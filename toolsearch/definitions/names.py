@@ -1,11 +1,13 @@
 """Paths, and the flat names that stand for them where there are no namespaces."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterable
 
 from toolsearch.definitions.limits import MAX_NAME_CHARS
 
+NAME = re.compile(rf"[A-Za-z0-9_-]{{1,{MAX_NAME_CHARS}}}")  # Of a namespace or a function.
 _HASH_CHARS = 8
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+Position = tuple[int, int]  # Line and column, from 1, in characters.
+
 
 def pointer_to(*steps: str | int) -> str:
     return "".join(["/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps])
@@ -21,3 +23,10 @@ def value_at(value: Any, pointer: str) -> Any:
         else:
             raise LookupError(pointer)
     return value
+
+
+def found_at(document: Any, pointer: str) -> Any:
+    try:
+        return value_at(document, pointer)
+    except LookupError:
+        return None

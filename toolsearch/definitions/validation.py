@@ -4,22 +4,16 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 
-from toolsearch.definitions.wire import Options
+from toolsearch.definitions.pointers import pointer_to
+from toolsearch.definitions.text import well_formed
 from toolsearch.errors import ToolsearchError
 
 Model = TypeVar("Model", bound=BaseModel)
 
 _MAX_FAULTS = 20
 _MAX_FAULTS_READ = 1000  # Pydantic lists all or none, and a megabyte can hold enough to take seconds.
-
-
-class Question(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    goal: str = Field(pattern=r"[^\s\x00]")
-    options: Options | None = None
 
 
 def validate(model: type[Model], value: Any) -> Model:
@@ -34,12 +28,11 @@ def validate(model: type[Model], value: Any) -> Model:
 
 def invalid_request(faults: Iterable[Mapping[str, Any]]) -> ToolsearchError:
     findings = [
-        {"pointer": "".join(f"/{_printable(part)}" for part in fault["loc"]), "message": fault["msg"]}
-        for fault in islice(faults, _MAX_FAULTS)
+        {"pointer": _pointer(fault["loc"]), "message": fault["msg"]} for fault in islice(faults, _MAX_FAULTS)
     ]
     message = " ".join(f"{finding['pointer'] or 'The body'}: {finding['message']}." for finding in findings)
     return ToolsearchError("invalid_request", message, findings=findings)
 
 
-def _printable(part: object) -> str:
-    return str(part)[:100].encode(errors="replace").decode().replace("~", "~0").replace("/", "~1")
+def _pointer(steps: Iterable[object]) -> str:
+    return pointer_to(*(well_formed(str(step)[:100]) for step in steps))

@@ -5,12 +5,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from toolsearch.definitions.entries import DIRECT
+from toolsearch.definitions.entries import DIRECT, Caller
 
 DEFAULT_LIMIT = 8
 MAX_LIMIT = 50
-
-Caller = Literal["direct", "programmatic"]
 
 
 class Filters(BaseModel):
@@ -22,7 +20,7 @@ class Filters(BaseModel):
     only: list[str] | None = Field(default=None, description="Only these paths.")
     read_only: bool = Field(default=False, description="Only functions that are marked as changing nothing.")
     callers: list[Caller] = Field(
-        default=list(DIRECT),  # type: ignore[arg-type]
+        default=list(DIRECT),
         min_length=1,
         description="A function needs one of these in its `allowed_callers`.",
     )
@@ -71,3 +69,13 @@ class Call(BaseModel):
         if isinstance(item, dict) and (stray := sorted(item.keys() & Options.model_fields.keys())):
             raise ValueError(f"put {', '.join(stray)} under `options`")
         return item
+
+
+class Question(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    goal: str = Field(pattern=r"[^\s\x00]")
+    options: Options | None = None
+
+
+DEFAULT_OPTIONS = Options()

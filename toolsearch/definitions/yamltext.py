@@ -8,9 +8,9 @@ from typing import Any
 import yaml
 
 from toolsearch.definitions.jsontext import dumps, loads
-from toolsearch.definitions.pointers import steps_of
+from toolsearch.definitions.limits import MAX_JSON_DEPTH
+from toolsearch.definitions.pointers import Position, steps_of
 
-MAX_DEPTH = 200  # As for JSON.
 # What aliases may add to a file: this much, plus a multiple of the file's own size.
 ALIAS_BYTES = 4 * 2**20
 ALIAS_GROWTH = 10
@@ -29,7 +29,6 @@ _STANDARD = "tag:yaml.org,2002:"
 _TEXT_TAGS = {"!", _STANDARD + "str", _STANDARD + "timestamp"}
 _TAGS = _TEXT_TAGS | {_STANDARD + name for name in ("null", "bool", "int", "float", "seq", "map")}
 
-Position = tuple[int, int]
 # Mirrors a container: for each key or index, its position and its value's own places.
 Places = dict[str | int, tuple[int, int, "Places | None"]]
 
@@ -98,8 +97,8 @@ class _Builder:
             raise YamlError("this YAML tag has no meaning in JSON; write the value out", event.start_mark)
         if kind is yaml.ScalarEvent:
             value, places = _scalar(event), None
-        elif depth > MAX_DEPTH:
-            raise YamlError(f"nested more than {MAX_DEPTH} levels deep", event.start_mark)
+        elif depth > MAX_JSON_DEPTH:
+            raise YamlError(f"nested more than {MAX_JSON_DEPTH} levels deep", event.start_mark)
         else:
             self.anchors.pop(event.anchor, None)
             value, places = self.mapping(depth) if kind is yaml.MappingStartEvent else self.sequence(depth)
@@ -162,7 +161,7 @@ class _Builder:
         try:
             value = loads(b"[" * depth + text + b"]" * depth)
         except ValueError:
-            raise YamlError(f"nested more than {MAX_DEPTH} levels deep", event.start_mark) from None
+            raise YamlError(f"nested more than {MAX_JSON_DEPTH} levels deep", event.start_mark) from None
         for _ in range(depth):
             value = value[0]
         return value, anchored.places

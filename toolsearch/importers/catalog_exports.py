@@ -10,9 +10,10 @@ from toolsearch.definitions.jsontext import Json, loads
 from toolsearch.definitions.limits import MAX_PER_NAMESPACE
 from toolsearch.definitions.names import flat_names, join_path, with_hash
 from toolsearch.definitions.schema import Schema
+from toolsearch.definitions.text import shortened
+from toolsearch.definitions.values import stated
 from toolsearch.importers.exports import TEXT_ARGUMENT, to_agents, to_anthropic, to_chat
 from toolsearch.importers.key_renames import key_renames
-from toolsearch.importers.naming import shortened
 from toolsearch.lint.rules.entries import MAX_DESCRIPTION_CHARS
 
 Format = Literal["responses", "hosted", "agents", "chat", "anthropic", "additional-tools"]
@@ -47,9 +48,8 @@ def export_catalog(
     functions = [function for function in catalog if function.path in exported]
     if target in _SEARCH_TOOLS and not all(function.eager for function in functions):
         tools.insert(0, _SEARCH_TOOLS[target])
-    if target in ("responses", "hosted") and any(
-        "programmatic" in function.callers for function in functions
-    ):
+    has_programs = any("programmatic" in function.callers for function in functions)
+    if has_programs and target in ("responses", "hosted"):
         tools.append({"type": "programmatic_tool_calling"})
     item = {"type": "additional_tools", "role": "developer"} if target == "additional-tools" else {}
     export.value = item | {"tools": tools}
@@ -89,7 +89,7 @@ def _namespaced(
 ) -> Iterator[Json]:
     def render(function: Function, namespace: str | None) -> Json:
         export.calls[join_path(namespace, function.name)] = {"path": function.path}
-        entry = {key: value for key, value in loads(function.definition).items() if value is not None}
+        entry = stated(**loads(function.definition))
         if target == "additional-tools":
             return undeferred(entry)
         return entry | {"defer_loading": target == "hosted" and not function.eager}
@@ -101,9 +101,8 @@ def _namespaced(
             yield from (render(member, None) for member in members if member.path in paths)
             continue
         whole = target == "responses" or len(members) <= MAX_PER_NAMESPACE
-        for index, part in enumerate(
-            [members] if whole else _split(sorted(members, key=lambda member: member.name))
-        ):
+        parts = [members] if whole else _split(sorted(members, key=lambda member: member.name))
+        for index, part in enumerate(parts):
             name = namespace.name
             while index and name in taken:
                 name = with_hash(namespace.name, f"{name}.{part[0].name}")

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from toolsearch.definitions.entries import filled_in
 from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.values import picked, without
 from toolsearch.importers.key_renames import with_legal_keys, with_original_keys
 
 TEXT_ARGUMENT = "input"
@@ -19,7 +20,7 @@ def as_function(definition: Json) -> Json:
             f"The tool's whole input. It must fit this {grammar['syntax']} grammar:\n{grammar['definition']}"
         )
     parameters = {"type": "object", "properties": {TEXT_ARGUMENT: text}, "required": [TEXT_ARGUMENT]}
-    kept = {key: value for key, value in definition.items() if key != "format"}
+    kept = without(definition, "format")
     return filled_in(kept | {"type": "function", "parameters": parameters}, deferred=False)
 
 
@@ -45,11 +46,7 @@ def to_agents(definition: Json) -> Json:
     """A function for the Agents API, which requires a description."""
     function = as_function(definition)
     described = {"description": function.get("description") or function["name"].replace("_", " ")}
-    kept = {
-        key: function[key]
-        for key in ("parameters", "defer_loading", "async")
-        if function.get(key) is not None
-    }
+    kept = picked(function, "parameters", "defer_loading", "async")
     return {"type": "function", "name": function["name"]} | described | kept
 
 
@@ -61,8 +58,6 @@ def original_input(definition: Json, arguments: Any, target: Literal["chat", "an
     if definition["type"] == "custom":
         text = arguments.get(TEXT_ARGUMENT) if isinstance(arguments, dict) else None
         return text if isinstance(text, str) else arguments
-    return (
-        with_original_keys(definition.get("parameters") or {}, arguments)
-        if target == "anthropic"
-        else arguments
-    )
+    if target == "anthropic":
+        return with_original_keys(definition.get("parameters") or {}, arguments)
+    return arguments

@@ -7,7 +7,8 @@ from typing import Any
 from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.names import with_hash
 from toolsearch.definitions.schema import UNIONS, Schema, properties_of, required_of
-from toolsearch.importers.schema_editing import copied, mapping, references_kept, sequence
+from toolsearch.definitions.values import copied, mapping, sequence
+from toolsearch.importers.schema_editing import references_kept
 from toolsearch.lint.rules.vendors import ANTHROPIC_KEY
 
 _BY_PROPERTY = ("properties", "dependentRequired", "dependentSchemas", "dependencies")

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from toolsearch.definitions.entries import EXTENSION, defers_by_default, filled_in, version_of, without
+from toolsearch.definitions.entries import EXTENSION, defers_by_default, filled_in, version_of
 from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.names import with_hash
+from toolsearch.definitions.values import mapping, picked, without
 from toolsearch.importers.naming import derived_description, derived_namespace
 from toolsearch.importers.repairs import Item, Report
-from toolsearch.importers.schema_editing import mapping
 from toolsearch.importers.translated import Translated
 
 Owner = tuple[str, str] | None  # A source's type and label; None for what an author wrote.
@@ -122,11 +122,7 @@ def merged(
 def _with_settings(item: Item, before: Item, notes: list[str]) -> Json:
     """The new definition, with what an author set on the old one."""
     entry: Json = item.entry
-    kept = {"defer_loading": before.deferred} | {
-        key: before.entry[key]
-        for key in ("defer_loading", "allowed_callers")
-        if before.entry.get(key) is not None
-    }
+    kept = {"defer_loading": before.deferred} | picked(before.entry, "defer_loading", "allowed_callers")
     if entry.get("allowed_callers") not in (None, kept.get("allowed_callers", entry.get("allowed_callers"))):
         notes.append(f"{item.path}: Kept the catalog's `allowed_callers`; the source's differ.")
     old, new = mapping(before.entry.get(EXTENSION)), mapping(entry.get(EXTENSION))

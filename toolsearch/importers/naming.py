@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from toolsearch.definitions.limits import MAX_NAME_CHARS
 from toolsearch.definitions.names import with_hash
+from toolsearch.definitions.text import shortened
 from toolsearch.lint.rules.entries import RESERVED
 
 _FILE_ENDING = re.compile(r"(\.(mcp|openapi|swagger|tools))?(\.(json|ya?ml))?$", re.IGNORECASE)
@@ -50,11 +51,3 @@ def derived_namespace(text: str, member: object = None) -> str:
 
 def derived_description(name: str) -> str:
     return shortened(f"Tools for {re.sub(r'[_.-]+', ' ', name).strip() or name}.", 200)
-
-
-def shortened(text: str, max_chars: int) -> str:
-    """Cut after a sentence or a line, where one ends in the second half."""
-    if len(text) <= max_chars:
-        return text
-    ends = [match.end() for match in re.finditer(r"[.!?](?=\s)|[。\n]", text[:max_chars])]
-    return text[: ends[-1]].rstrip() if ends and ends[-1] > max_chars // 2 else text[: max_chars - 1] + "…"

@@ -4,17 +4,17 @@ from typing import Any
 
 from toolsearch.definitions.entries import EXTENSION
 from toolsearch.definitions.jsontext import Json, dumps
+from toolsearch.definitions.limits import limit_named, limits_from_environment
 from toolsearch.definitions.pointers import pointer_to
+from toolsearch.definitions.values import mapping, sequence
 from toolsearch.importers import openapi_arguments as arguments
 from toolsearch.importers.http_source import FORM, MULTIPART, ROUTE_VARIABLE, is_json, is_managed_header
 from toolsearch.importers.naming import renamed
 from toolsearch.importers.openapi_arguments import Argument, Body
 from toolsearch.importers.openapi_credentials import is_credential, withheld_in
 from toolsearch.importers.openapi_schemas import DEFS, Schemas
-from toolsearch.importers.schema_editing import add_description, mapping, sequence
+from toolsearch.importers.schema_editing import add_description
 from toolsearch.importers.translated import Translated
-from toolsearch.lint.registry import limit_named
-from toolsearch.lint.sources import limits_from_environment
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 # Of two with one name, the earlier keeps it.
@@ -147,9 +147,8 @@ class _Reader:
         entry = {"type": "function", "name": str(name) if isinstance(name, int) else name}
         description = _prose(operation.get("summary") or item.get("summary"), operation.get("description"))
         if description:
-            entry["description"] = (
-                "Deprecated. " if operation.get("deprecated") is True else ""
-            ) + description
+            mark = "Deprecated. " if operation.get("deprecated") is True else ""
+            entry["description"] = mark + description
         ours = ({"read_only": True} if method in ("GET", "HEAD") else {}) | {"source": source}
         entry |= {"parameters": parameters, "strict": False, EXTENSION: ours}
         tag = next((str(tag) for tag in sequence(operation.get("tags")) if isinstance(tag, str | int)), None)
@@ -188,10 +187,8 @@ class _Reader:
             for index, parameter in enumerate(sequence(holder.get("parameters"))):
                 parameter, place = self.schemas.follow(parameter, f"{pointer}/parameters/{index}")
                 if mapping(parameter).get("in") in _PLACES and isinstance(name := parameter.get("name"), str):
-                    declared[parameter["in"], name.lower() if parameter["in"] == "header" else name] = (
-                        parameter,
-                        place,
-                    )
+                    name = name.lower() if parameter["in"] == "header" else name
+                    declared[parameter["in"], name] = (parameter, place)
                 else:
                     unreadable.append(self._unreadable(parameter, place, _PARAMETER))
         variables = ROUTE_VARIABLE.findall(route.partition("#")[0])
@@ -205,21 +202,18 @@ class _Reader:
         consumes = [
             str(kind) for kind in sequence(operation.get("consumes") or self.document.get("consumes"))
         ]
-        for (place, name), (parameter, origin) in sorted(
-            declared.items(), key=lambda item: _PLACES.index(item[0][0])
-        ):
+        for place, name in sorted(declared, key=lambda key: _PLACES.index(key[0])):
+            parameter, origin = declared[place, name]
             if place == "body":
                 media_type = arguments.preferred(consumes or ["application/json"])
                 schema = parameter.get("schema", {})
                 body = arguments.body_of(parameter, schema, f"{origin}/schema", media_type, self.schemas)
             elif place != "path" or name in variables:
-                (form if place == "formData" else found).append(
-                    arguments.parameter_argument(parameter, origin, self.schemas)
-                )
+                argument = arguments.parameter_argument(parameter, origin, self.schemas)
+                (form if place == "formData" else found).append(argument)
         if form:
-            multipart = any("file" in field.how for field in form) or (
-                MULTIPART in consumes and FORM not in consumes
-            )
+            has_file = any("file" in field.how for field in form)
+            multipart = has_file or (MULTIPART in consumes and FORM not in consumes)
             body = Body(MULTIPART if multipart else FORM, any(field.required for field in form), form)
         if operation.get("requestBody") is not None:
             stated, origin = self.schemas.follow(operation["requestBody"], f"{pointer}/requestBody")

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from toolsearch.definitions.entries import without
 from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.pointers import pointer_to
 from toolsearch.definitions.schema import properties_of
+from toolsearch.definitions.values import mapping, sequence, without
 from toolsearch.importers.http_source import FORM, MULTIPART, is_json
 from toolsearch.importers.openapi_schemas import Schemas
-from toolsearch.importers.schema_editing import ANNOTATIONS, is_true, mapping, sequence
+from toolsearch.importers.schema_editing import ANNOTATIONS, is_true
 
 _SWAGGER_STYLES: dict[str, Json] = {
     "csv": {"explode": False},
@@ -19,17 +19,8 @@ _SWAGGER_STYLES: dict[str, Json] = {
     "tsv": {"style": "tabDelimited", "explode": False},
     "pipes": {"style": "pipeDelimited", "explode": False},
 }
-_NOT_SCHEMA = (
-    "name",
-    "in",
-    "required",
-    "allowEmptyValue",
-    "description",
-    "style",
-    "explode",
-    "allowReserved",
-    "examples",
-)
+_NOT_SCHEMA = {"name", "in", "required", "description", "examples"}
+_NOT_SCHEMA |= {"style", "explode", "allowEmptyValue", "allowReserved"}
 _PLAIN_OBJECT = {"type", "properties", "required", "additionalProperties", "nullable", "xml", "externalDocs"}
 _PLAIN_OBJECT |= {"$id", "$schema"}
 
@@ -58,10 +49,8 @@ def parameter_argument(parameter: Json, pointer: str, schemas: Schemas) -> Argum
         schema, origin = parameter["schema"], f"{pointer}/schema"
     elif content := mapping(parameter.get("content")):
         media_type = next(iter(content))
-        schema, origin = (
-            mapping(content[media_type]).get("schema", {}),
-            pointer + pointer_to("content", media_type, "schema"),
-        )
+        schema = mapping(content[media_type]).get("schema", {})
+        origin = pointer + pointer_to("content", media_type, "schema")
         how = {"style": "json"} if is_json(media_type) else {}
     else:  # Swagger 2.0 puts the schema's keywords on the parameter.
         schema, origin = without(parameter, *_NOT_SCHEMA), pointer
@@ -107,11 +96,8 @@ def body_of(holder: Json, schema: Any, pointer: str, media_type: str, schemas: S
         parts = [
             (without(part, "discriminator") if isinstance(part, dict) else part, at) for part, at in parts
         ]
-    if (
-        has_fields
-        and all(_is_plain_object(part) for part, _ in parts)
-        and (fields := list(_fields(parts, schemas)))
-    ):
+    is_plain = has_fields and all(_is_plain_object(part) for part, _ in parts)
+    if is_plain and (fields := list(_fields(parts, schemas))):
         return Body(media_type, required, fields)
     if not has_fields and not _is_file(schema, schemas):
         binary = not re.search(r"^text/|xml|ya?ml|json|graphql", media_type)

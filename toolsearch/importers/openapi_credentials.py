@@ -6,7 +6,7 @@ from typing import Any
 
 from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.schema import children, properties_of, types_of
-from toolsearch.importers.schema_editing import mapping
+from toolsearch.definitions.values import mapping
 
 _CREDENTIAL = re.compile(
     r"x?((\w*api|access|\w*consumer|secret|\w*subscription)key|(\w*api|\w*access|\w*auth|bearer|bot"
@@ -17,6 +17,7 @@ _HEADER_CREDENTIAL = re.compile(
     r"\w*(token|secret|password|auth|credentials?|signature"
     r"|(access|admin|app|application|auth|client|developer|functions|license|master|private|secret|system)key)"
 )
+_OF_ANY_MEMBER = ("items", "prefixItems", "additionalProperties", "patternProperties")
 _PAGING = re.compile(r"(?i)pag(e|ing|inat)|cursor|continu|next|sync|idempoten")
 _LINK = re.compile(r"https?://\S+")
 _OF_THE_CALLER = re.compile(r"(?i)\b(o?auth|api|access|bearer|bot|credential|secret|security|session|your)")
@@ -44,9 +45,9 @@ def is_credential(name: str, place: str, schema: Any) -> bool:
 
 def is_nested_credential(name: str, schema: Any) -> bool:
     """Deeper down most things are data, so it takes both the name and a value that can be text."""
-    return bool(_CREDENTIAL.fullmatch(_squashed(name))) and (
-        "string" in (types_of(mapping(schema)) or ["string"]) and not properties_of(mapping(schema))
-    )
+    if not _CREDENTIAL.fullmatch(_squashed(name)):
+        return False
+    return "string" in (types_of(mapping(schema)) or ["string"]) and not properties_of(mapping(schema))
 
 
 def withheld_in(schema: Any, definitions: Json, withheld: dict[int, list[str]]) -> Iterator[tuple[str, ...]]:
@@ -62,9 +63,7 @@ def withheld_in(schema: Any, definitions: Json, withheld: dict[int, list[str]]) 
             seen.add(reference)
             pending.append((mapping(definitions.get(reference)), keys))
         for (keyword, *rest), part in children(node):
-            inside = ("*",) * (
-                keyword in ("items", "prefixItems", "additionalProperties", "patternProperties")
-            )
+            inside = ("*",) if keyword in _OF_ANY_MEMBER else ()
             pending.append((part, keys + ((str(rest[0]),) if keyword == "properties" else inside)))
 
 

@@ -5,21 +5,17 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from toolsearch.definitions.entries import without
 from toolsearch.definitions.jsontext import Json, dumps
-from toolsearch.definitions.pointers import steps_of
+from toolsearch.definitions.pointers import found_at, steps_of
 from toolsearch.definitions.schema import properties_of, required_of
+from toolsearch.definitions.values import copied, mapping, sequence, without
 from toolsearch.importers.naming import renamed
 from toolsearch.importers.openapi_credentials import is_nested_credential
 from toolsearch.importers.schema_editing import (
     ANNOTATIONS,
-    copied,
-    found_at,
     is_true,
-    mapping,
     numeric_bounds,
     one_of_to_any_of,
-    sequence,
     subschemas,
 )
 
@@ -49,7 +45,7 @@ class Schemas:
         while isinstance(value, dict) and (target := self._target(value.get("$ref"))) and target not in seen:
             seen.add(target)
             found = found_at(self._document, target)
-            siblings = {key: item for key, item in value.items() if key != "$ref"}
+            siblings = without(value, "$ref")
             value, pointer = found | siblings if isinstance(found, dict) else found, target
         return value, pointer
 

@@ -7,15 +7,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from toolsearch.definitions.files import SUFFIXES, Document, catalog_files, parse_document, read_document
+from toolsearch.definitions.files import (
+    SUFFIXES,
+    Document,
+    catalog_files,
+    parse_document,
+    read_document,
+    read_stream,
+)
+from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.limits import Limits
 from toolsearch.definitions.names import with_hash
+from toolsearch.definitions.values import mapping
 from toolsearch.errors import ToolsearchError
 from toolsearch.importers.naming import label_from
 from toolsearch.importers.openapi import is_openapi
 from toolsearch.importers.openapi_files import bundled
 from toolsearch.importers.repairs import Problem, Report
-from toolsearch.importers.schema_editing import mapping
 from toolsearch.importers.servers import Server, configured_servers
 from toolsearch.importers.translate import translate
 from toolsearch.importers.translated import Translated
@@ -59,7 +67,7 @@ class Reader:
             yield self._remote(Server.at(name, self.headers)), None
             return
         if name == "-":
-            documents = [parse_document(sys.stdin.buffer.read(self.limits.max_catalog_bytes), "stdin")]
+            documents = [parse_document(read_stream(sys.stdin.buffer, "stdin", self.limits), "stdin")]
         else:
             output = self.output.resolve() if self.output and Path(name).is_dir() else None
             files = [file for file in catalog_files(Path(name)) if file.resolve() != output]
@@ -73,7 +81,7 @@ class Reader:
                 yield document, None
                 continue
             with ThreadPoolExecutor(_SERVERS_AT_ONCE) as pool:
-                listings = [pool.submit(self._configured, label, entry) for label, entry in servers.items()]
+                listings = [pool.submit(self._configured, key, mapping(servers[key])) for key in servers]
             for label, listing in zip(servers, listings, strict=True):
                 try:
                     if listed := listing.result():
@@ -83,10 +91,10 @@ class Reader:
                 except ToolsearchError as error:
                     self.report.problems.append(Problem(document.name, None, error.message))
 
-    def _configured(self, label: str, entry: object) -> Document | None:
-        if mapping(entry).get("disabled") is True:
+    def _configured(self, label: str, entry: Json) -> Document | None:
+        if entry.get("disabled") is True:
             return None
-        if mapping(entry).get("command") and not self.allow_commands:
+        if entry.get("command") and not self.allow_commands:
             raise ToolsearchError(
                 "invalid_request",
                 f"{label} is started by a command. If you trust the file, pass --allow-commands to run it.",

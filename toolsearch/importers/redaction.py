@@ -31,9 +31,7 @@ class Secrets:
         parts += [(name, unquote(value)) for name, value in parts]
         credentials = {value for name, value in given + parts if _SECRET_NAME.search(name)}
         # With TOOLSETS=issues, "issues" in a description is the server's own word.
-        settings = {value for _, value in given} | {
-            value for _, value in _PAIR.findall(server.url.partition("?")[2])
-        }
+        settings = {value for _, value in given + _PAIR.findall(server.url.partition("?")[2])}
         # Hosted servers put a key in the URL's path, and commands take one with no flag.
         unnamed = {word for word in _WORD.findall(text) if sum(map(str.isdigit, word)) > 2}
         self._credentials = _any_of(value for value in credentials if not _PLAIN_WORD.fullmatch(value))

@@ -6,18 +6,21 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from toolsearch import lint
-from toolsearch.definitions.entries import EXTENSION, defers_by_default, filled_in, without
+from toolsearch.definitions.entries import EXTENSION, defers_by_default, filled_in
 from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.limits import Limits
-from toolsearch.importers.naming import derived_description, renamed, shortened
+from toolsearch.definitions.names import NAME
+from toolsearch.definitions.text import shortened
+from toolsearch.definitions.values import copied, mapping, without
+from toolsearch.importers.naming import derived_description, renamed
 from toolsearch.importers.root_repairs import repair_root
-from toolsearch.importers.schema_editing import add_description, copied, mapping, subschemas
+from toolsearch.importers.schema_editing import add_description, subschemas
 from toolsearch.importers.schema_repairs import repair_schema
 from toolsearch.importers.translate import is_built_in
 from toolsearch.importers.translated import Translated
 from toolsearch.lint.findings import shown, suggestion
 from toolsearch.lint.registry import CALLABLE, RULES
-from toolsearch.lint.rules.entries import KEYS, MAX_DESCRIPTION_CHARS, NAME, OUR_KEYS
+from toolsearch.lint.rules.entries import KEYS, MAX_DESCRIPTION_CHARS, OUR_KEYS
 
 _FOR_MEMBERS = ("defer_loading", "allowed_callers")
 _BEYOND_REPAIR = {"invalid-data", "function-too-large", "schema-too-deep"}
@@ -44,9 +47,8 @@ class Item:
 
     @property
     def key(self) -> tuple[str | None, str]:
-        return (self.namespace and str(self.namespace.get("name"))) or None, str(
-            mapping(self.entry).get("name")
-        )
+        namespace = str(self.namespace.get("name")) if self.namespace else ""
+        return namespace or None, str(mapping(self.entry).get("name"))
 
     @property
     def path(self) -> str:
@@ -98,11 +100,8 @@ def repaired_items(translated: Translated, limits: Limits, report: Report) -> li
 def _without_nul(entry: Json) -> Json | None:
     """None if it has none that can go. In a name or a value, one means something."""
     changed = copied(entry)
-    for holder in [
-        changed,
-        *subschemas(changed.get("parameters")),
-        *subschemas(changed.get("output_schema")),
-    ]:
+    schemas = subschemas(changed.get("parameters")) + subschemas(changed.get("output_schema"))
+    for holder in [changed, *schemas]:
         for key, stand_in in {"description": "", "title": "", "pattern": r"\\x00"}.items():
             if isinstance(holder.get(key), str):
                 holder[key] = _NUL.sub(rf"\1{stand_in}", holder[key])
@@ -139,13 +138,11 @@ def _items(translated: Translated, report: Report) -> Iterator[Item]:
         if entry.get("tools") == []:
             report.notes.append(f"{whole.path}: Left out the namespace, which has no functions.")
             return
-        head = entry | {
-            "tools": [_ANY_FUNCTION] if isinstance(entry.get("tools"), list) else entry.get("tools")
-        }
+        tools = entry.get("tools")
+        head = entry | {"tools": [_ANY_FUNCTION] if isinstance(tools, list) else tools}
         shared = {key: head.pop(key) for key in _FOR_MEMBERS if head.get(key) is not None}
-        changes = [f"Moved `{key}` to the namespace's functions." for key in shared] + list(
-            _repair_head(head)
-        )
+        changes = [f"Moved `{key}` to the namespace's functions." for key in shared]
+        changes += _repair_head(head)
         if errors := lint.check_entry(head, warnings=False):
             for error in errors:
                 report.refuse(whole, error.pointer, f"{error.message} [{error.code}]")

@@ -4,28 +4,25 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from toolsearch.definitions.jsontext import Json, dumps
-from toolsearch.definitions.schema import Schema, properties_of, required_of, types_of
-from toolsearch.importers.naming import shortened
-from toolsearch.importers.schema_editing import mapping, references_kept, sequence
+from toolsearch.definitions.schema import UNIONS, Schema, properties_of, required_of, types_of
+from toolsearch.definitions.text import shortened
+from toolsearch.definitions.values import mapping, sequence
+from toolsearch.importers.schema_editing import references_kept
 from toolsearch.lint.rules.schemas import ROOT_REFUSED
 
 _MAX_PARTS = 2000  # Unions of references to unions grow exponentially.
 _MAX_RULE_CHARS = 600
 _UNDEFINED: Json = {"not": {}}  # The branch that Zod adds for an optional value.
-_CONTAINERS = {
-    "properties": dict,
-    "required": list,
-    "allOf": list,
-    "anyOf": list,
-    "oneOf": list,
-    "enum": list,
-}
+_CONTAINERS = {"properties": dict} | dict.fromkeys(("required", "enum", *UNIONS), list)
 _KEPT_FROM_PARTS = (
-    *((keyword,) for keyword in ("description", "minProperties", "maxProperties", "propertyNames")),
-    *(
-        (keyword,)
-        for keyword in ("patternProperties", "dependentRequired", "dependentSchemas", "dependencies")
-    ),
+    ("description",),
+    ("minProperties",),
+    ("maxProperties",),
+    ("propertyNames",),
+    ("patternProperties",),
+    ("dependentRequired",),
+    ("dependentSchemas",),
+    ("dependencies",),
     ("if", "then", "else"),
 )
 
@@ -206,9 +203,8 @@ def _distinct(schemas: list[Any]) -> list[Any]:
 def _joined(keyword: str, schemas: list[Any]) -> Any:
     if len(schemas) == 1:
         return schemas[0]
-    if keyword == "anyOf" and all(
-        mapping(schema).keys() - {"type", "title"} == {"const"} for schema in schemas
-    ):
+    are_constants = all(mapping(schema).keys() - {"type", "title"} == {"const"} for schema in schemas)
+    if keyword == "anyOf" and are_constants:
         return {"enum": _distinct([schema["const"] for schema in schemas])}
     # Search and the model read a property's own description.
     described: Json = next((schema for schema in schemas if "description" in mapping(schema)), {})
@@ -226,9 +222,8 @@ def _all_of(shapes: list[Shape]) -> Shape:
         properties[name] = _joined("allOf", _distinct(telling or parts[-1:]))
     required = list(dict.fromkeys(name for shape in shapes for name in shape.required))
     others = next((shape.others for shape in shapes if shape.others is not True), True)
-    return Shape(
-        properties, required, others, {k: v for shape in shapes for k, v in shape.conditions.items()}
-    )
+    conditions = {name: condition for shape in shapes for name, condition in shape.conditions.items()}
+    return Shape(properties, required, others, conditions)
 
 
 def _allows_anything(schema: Any) -> bool:

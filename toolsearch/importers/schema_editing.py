@@ -2,58 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 from toolsearch.definitions.jsontext import Json
-from toolsearch.definitions.pointers import value_at
 from toolsearch.definitions.schema import Node, Schema, nodes
+from toolsearch.definitions.values import sequence
 
 ANNOTATIONS = frozenset(
-    {
-        "title",
-        "description",
-        "default",
-        "example",
-        "examples",
-        "deprecated",
-        "readOnly",
-        "writeOnly",
-        "$comment",
-    }
+    {"title", "description", "default", "example", "examples", "$comment"}
+    | {"deprecated", "readOnly", "writeOnly"}
 )
-
-T = TypeVar("T")
-
-
-def mapping(value: Any) -> Json:
-    return value if isinstance(value, dict) else {}
-
-
-def sequence(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
 
 
 def is_true(flag: Any) -> bool:
     """Published documents quote their flags, and those written as YAML 1.1 say `yes`."""
     return flag is True or (isinstance(flag, str) and flag.lower() in ("true", "yes"))
-
-
-def found_at(document: Any, pointer: str) -> Any:
-    try:
-        return value_at(document, pointer)
-    except LookupError:
-        return None
-
-
-def copied(value: T) -> T:
-    """Unlike `deepcopy`, it separates what a YAML alias or a shared definition had joined."""
-    item: Any = value
-    if isinstance(item, dict):
-        item = {key: copied(member) for key, member in item.items()}
-    elif isinstance(item, list):
-        item = [copied(member) for member in item]
-    return item  # type: ignore[no-any-return]
 
 
 def subschemas(schema: Any) -> list[Json]:

@@ -7,16 +7,23 @@ from urllib.parse import unquote
 
 from toolsearch.definitions.jsontext import Json, loads
 from toolsearch.definitions.pointers import pointer_to, steps_of
-from toolsearch.definitions.schema import DEFINITIONS, Node, Schema, children, required_of, types_of
+from toolsearch.definitions.schema import (
+    DEFINITIONS,
+    Node,
+    Schema,
+    children,
+    properties_of,
+    required_of,
+    types_of,
+)
+from toolsearch.definitions.values import mapping, sequence
 from toolsearch.importers.schema_editing import (
     ANNOTATIONS,
     add_description,
-    mapping,
     numeric_bounds,
     one_of_to_any_of,
     reference_to,
     references_kept,
-    sequence,
 )
 from toolsearch.lint.findings import shown
 from toolsearch.lint.patterns import judge
@@ -47,6 +54,7 @@ _TUPLE_RESTATED = "Moved the list in `items` to `prefixItems`."
 _ANCHOR_RESTATED = "Restated the name that a reference uses as an `$anchor`."
 _ANCHOR = re.compile(r"#[A-Za-z_][-A-Za-z0-9._]*")
 _DEFINITION = re.compile(r"#/(?:\$defs|definitions|components/schemas)(/.+)")
+_INVERTING = {"not": ["not"], "if": ["if", "then", "else"], "contains": ["maxContains"]}
 _DEPENDENT = ("dependentSchemas", "dependentRequired")
 _NAMED_GROUP = re.compile(r"(\\.|\[(?:\\.|[^\]\\])*+\])|\(\?<\w+>")
 
@@ -68,9 +76,8 @@ def repair_schema(root: Json, needs_items: bool) -> list[tuple[str, str]]:
                 loosened.append(node.schema)
                 changes += [(node.pointer, message) for message in messages]
             if needs_items and "array" in types_of(node.schema) and "items" not in node.schema:
-                _set_items(
-                    node.schema, node.schema.get("unevaluatedItems", {}) if _stands_alone(node.schema) else {}
-                )
+                items = node.schema.get("unevaluatedItems", {}) if _stands_alone(node.schema) else {}
+                _set_items(node.schema, items)
                 changes.append((node.pointer, "The array takes items of any kind, and now says so."))
         changes += _undo_inversions(schema, loosened)
         if any(message in (_BOUND_RESTATED, _TUPLE_RESTATED, _ANCHOR_RESTATED) for _, message in changes):
@@ -176,7 +183,7 @@ def _types(node: Node) -> Iterator[str]:
 
 def _shorthands(node: Node) -> Iterator[str]:
     """A type's name where a schema belongs, and PHP's empty list for an empty schema."""
-    properties = mapping(node.schema.get("properties"))
+    properties = properties_of(node.schema)
     # Under `properties`, a keyword's name is more likely misplaced than an argument.
     places = [(properties, name) for name in properties if name not in ("type", "required")]
     for holder, key in [*places, (node.schema, "items"), (node.schema, "additionalProperties")]:
@@ -192,7 +199,7 @@ def _required(node: Node) -> Iterator[str]:
     if isinstance(stated, bool):
         del schema["required"]
         yield "Removed the boolean `required`."
-    elif isinstance(stated, str) and stated in mapping(schema.get("properties")):
+    elif isinstance(stated, str) and stated in properties_of(schema):
         schema["required"] = [stated]
         yield "Made `required` a list."
     elif isinstance(stated, list) and len(set(required_of(schema))) < len(required_of(schema)) == len(stated):
@@ -203,9 +210,7 @@ def _required(node: Node) -> Iterator[str]:
 def _lift_required(node: Node) -> Iterator[str]:
     """Draft 3 marks a required property on the property itself."""
     marked = [
-        name
-        for name, part in mapping(node.schema.get("properties")).items()
-        if mapping(part).get("required") is True
+        name for name, part in properties_of(node.schema).items() if mapping(part).get("required") is True
     ]
     if marked and isinstance(node.schema.get("required", []), list):
         listed = sequence(node.schema.get("required"))
@@ -274,11 +279,7 @@ def _undo_inversions(schema: Schema, loosened: list[Json]) -> Iterator[tuple[str
     for node in (node for node in schema.nodes if id(node.schema) in affected):
         own = node.schema
         gone = [keyword for keyword in ("unevaluatedProperties",) if keyword in own]
-        for keyword, group in {
-            "not": ["not"],
-            "if": ["if", "then", "else"],
-            "contains": ["maxContains"],
-        }.items():
+        for keyword, group in _INVERTING.items():
             gone += [each for each in group if each in own and id(own.get(keyword)) in affected]
         for keyword in gone:
             del own[keyword]

@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -44,10 +45,10 @@ class Server:
             if not stated and name not in os.environ:
                 raise _refused("--env takes NAME=VALUE, or the NAME of a variable that is set.")
             env[name] = value if stated else os.environ[name]
-        return cls(os.path.basename(command[0]), command=command, env=env)  # noqa: PTH119
+        return cls(PurePath(command[0]).name, command=command, env=env)
 
     @classmethod
-    def configured(cls, shown: str, entry: Any) -> Self:
+    def configured(cls, shown: str, entry: Json) -> Self:
         """From one entry of a config file, with `${NAME}` and `${NAME:-default}` filled in."""
         expanded: dict[str, str] = {}
 
@@ -66,14 +67,12 @@ class Server:
                 raise _refused(f"{shown}: `{key}` must be {'a list' if kind is list else 'an object'}.")
             return value
 
-        if isinstance(entry, dict) and isinstance(entry.get("command"), str) and entry["command"]:
+        if isinstance(entry.get("command"), str) and entry["command"]:
             command = tuple(map(text, [entry["command"], *part("args", list)]))
             env = {name: text(value) for name, value in part("env", dict).items()}
             cwd = text(entry["cwd"]) if entry.get("cwd") else None
             return cls(shown, command=command, env=env, cwd=cwd, expanded=expanded)
-        if not isinstance(entry, dict) or not (
-            url := entry.get("url") or entry.get("serverUrl") or entry.get("httpUrl")
-        ):
+        if not (url := entry.get("url") or entry.get("serverUrl") or entry.get("httpUrl")):
             raise _refused(f"{shown} needs a `url` or a `command`.")
         url = text(url)
         _host(url, shown)

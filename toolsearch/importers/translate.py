@@ -6,6 +6,7 @@ from typing import Any
 from toolsearch.definitions.entries import EXTENSION
 from toolsearch.definitions.files import Document
 from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.values import mapping, picked, without
 from toolsearch.importers.naming import file_label, label_from
 from toolsearch.importers.openapi import is_openapi, translate_openapi
 from toolsearch.importers.servers import configured_servers
@@ -19,8 +20,7 @@ def translate(document: Document, *, label: str | None = None, namespace: str | 
     """The format is told from the content. `label` names the source, and `namespace` takes all its tools."""
     value = document.value
     if is_openapi(value):
-        info = value.get("info")
-        title = info.get("title") if isinstance(info, dict) else None
+        title = mapping(value.get("info")).get("title")
         translated = Translated(document, label or file_label(document.name, title), namespace)
         translate_openapi(translated)
         return translated
@@ -30,15 +30,10 @@ def translate(document: Document, *, label: str | None = None, namespace: str | 
     pointer = ""
     if isinstance(value, dict) and isinstance(value.get("result"), dict):  # A whole JSON-RPC response.
         pointer, value = "/result", value["result"]
-    wrapper: Json = value if isinstance(value, dict) else {}
-    server = wrapper.get("serverInfo")
-    server_name = server.get("name") if isinstance(server, dict) else None
+    wrapper = mapping(value)
     if not label:
-        label = (
-            label_from(server_name)
-            if server_name and isinstance(server_name, str)
-            else file_label(document.name)
-        )
+        server = mapping(wrapper.get("serverInfo")).get("name")
+        label = label_from(server) if server and isinstance(server, str) else file_label(document.name)
     translated = Translated(document, label, namespace)
     translated.describe(None, wrapper.get("instructions"))
     if wrapper.get("nextCursor"):
@@ -91,9 +86,8 @@ def _add(translated: Translated, entry: Any, pointer: str, among_mcp: bool) -> N
         translated.add(entry, {"": pointer})
         return
     kind = entry.get("type")
-    if "type" not in entry and (
-        _is_mcp(entry) or (among_mcp and not {"input_schema", "parameters"} & set(entry))
-    ):
+    has_schema = "input_schema" in entry or "parameters" in entry
+    if "type" not in entry and (_is_mcp(entry) or (among_mcp and not has_schema)):
         _add_mcp(translated, entry, pointer)
     elif kind in (None, "custom") and "input_schema" in entry:
         _add_anthropic(translated, entry, pointer)
@@ -103,13 +97,9 @@ def _add(translated: Translated, entry: Any, pointer: str, among_mcp: bool) -> N
         translated.add(entry, {"": pointer})
 
 
-def _stated(entry: Json, *keys: str) -> Json:
-    return {key: entry[key] for key in keys if entry.get(key) is not None}
-
-
 def _add_mcp(translated: Translated, tool: Json, pointer: str) -> None:
-    hints: Json = tool["annotations"] if isinstance(tool.get("annotations"), dict) else {}
-    entry = {"type": "function", **_stated(tool, "name", "description")}
+    hints = mapping(tool.get("annotations"))
+    entry = {"type": "function", **picked(tool, "name", "description")}
     if not entry.get("description") and isinstance(title := tool.get("title") or hints.get("title"), str):
         entry["description"] = title
     origins = {"": pointer}
@@ -117,7 +107,7 @@ def _add_mcp(translated: Translated, tool: Json, pointer: str) -> None:
         "parameters": ("inputSchema", "input_schema"),
         "output_schema": ("outputSchema", "output_schema"),
     }.items():
-        for spelling, schema in _stated(tool, *spellings).items():
+        for spelling, schema in picked(tool, *spellings).items():
             entry[key] = schema
             origins[f"/{key}"] = f"{pointer}/{spelling}"
     ours: Json = {"source": {"type": "mcp", "server": translated.label, "tool": tool.get("name")}}
@@ -128,8 +118,8 @@ def _add_mcp(translated: Translated, tool: Json, pointer: str) -> None:
 
 
 def _add_anthropic(translated: Translated, tool: Json, pointer: str) -> None:
-    entry = {"type": "function", **_stated(tool, "name", "description"), "parameters": tool["input_schema"]}
-    entry |= {"strict": False, **_stated(tool, "defer_loading", "allowed_callers", EXTENSION)}
+    entry = {"type": "function", **picked(tool, "name", "description"), "parameters": tool["input_schema"]}
+    entry |= {"strict": False, **picked(tool, "defer_loading", "allowed_callers", EXTENSION)}
     if isinstance(callers := entry.get("allowed_callers"), list):
         ours = ["programmatic" if str(caller).startswith("code_execution") else caller for caller in callers]
         entry["allowed_callers"] = [caller for index, caller in enumerate(ours) if caller not in ours[:index]]
@@ -143,7 +133,7 @@ def _add_anthropic(translated: Translated, tool: Json, pointer: str) -> None:
 
 def _add_chat(translated: Translated, tool: Json, pointer: str) -> None:
     kind = tool["type"]
-    outer = {key: value for key, value in tool.items() if key != kind}
+    outer = without(tool, kind)
     entry = {"type": kind} | tool[kind] | outer
     if kind == "function" and entry.get("strict") is None:
         entry["strict"] = False  # The default there.

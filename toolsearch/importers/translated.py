@@ -5,8 +5,9 @@ from typing import Any
 
 from toolsearch.definitions.files import Document
 from toolsearch.definitions.jsontext import Json
-from toolsearch.importers.naming import derived_description, derived_namespace, label_from, shortened
-from toolsearch.importers.schema_editing import found_at
+from toolsearch.definitions.pointers import found_at
+from toolsearch.definitions.text import shortened
+from toolsearch.importers.naming import derived_description, derived_namespace, label_from
 
 # A server's instructions can run to pages, and a namespace's description is sent with every answer.
 _DERIVED_DESCRIPTION_CHARS = 500

@@ -1,11 +1,12 @@
 """What differs between two valid catalogs, and whether it breaks what relied on the first."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
-from toolsearch.definitions.entries import EXTENSION, Function, grouped
+from toolsearch.definitions.entries import EXTENSION, ChangeKind, Function, grouped
 from toolsearch.definitions.jsontext import Json, dumps
 from toolsearch.definitions.schema import Schema
+from toolsearch.definitions.values import as_text
 from toolsearch.lint.findings import listed, shown
 from toolsearch.lint.narrowing import Loss, TooIntricate, losses
 
@@ -30,7 +31,7 @@ _RESULTS = {
 
 class Change(NamedTuple):
     path: str  # A function's, or a namespace's name. One function can have several changes.
-    kind: Literal["added", "changed", "removed"]
+    kind: ChangeKind
     breaking: bool
     message: str
 
@@ -86,10 +87,10 @@ def _stated_differences(old: Function, new: Function, was: Json, now: Json) -> D
     if gained := [caller for caller in new.callers if caller not in old.callers]:
         yield False, f"It now allows {listed(gained)} callers."
     if old.eager != new.eager:
-        yield (
-            False,
-            "It is now eager, in every request." if new.eager else "It is now deferred, found by search.",
+        message = (
+            "It is now eager, in every request." if new.eager else "It is now deferred, found by search."
         )
+        yield False, message
     if old.read_only != new.read_only:
         yield old.read_only, "It is now read-only." if new.read_only else "It is no longer read-only."
     for key in ("strict", "async"):
@@ -137,8 +138,4 @@ def _schema_differences(key: str, old: Schema, new: Schema, max_steps: int) -> D
 def _worded(wording: str, loss: Loss, arguments: bool) -> str:
     whole, part = ("The argument object", "Argument") if arguments else ("The result", "Result field")
     it = f"{part} {shown(loss.where.removeprefix('.'))}" if loss.where else whole
-    return wording.format(it=it, detail=listed([_as_text(value) for value in loss.detail]))
-
-
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else dumps(value).decode()
+    return wording.format(it=it, detail=listed([as_text(value) for value in loss.detail]))

@@ -9,10 +9,10 @@ from toolsearch.definitions.entries import defers_by_default, filled_in
 from toolsearch.definitions.jsontext import Json
 from toolsearch.definitions.limits import DEFAULT_LIMITS, Limits
 from toolsearch.definitions.names import join_path
-from toolsearch.definitions.printing import printable
 from toolsearch.definitions.schema import Schema
+from toolsearch.definitions.text import counted, printable
 from toolsearch.errors import ToolsearchError
-from toolsearch.lint.findings import SECRET, Finding, Severity, counted, kind_of
+from toolsearch.lint.findings import SECRET, Finding, Severity, kind_of
 from toolsearch.lint.policy import Levels, adjusted, all_warnings, faults_in
 from toolsearch.lint.registry import CALLABLE, ENTRY, RULES, Catalog, Entry, Rule, Scope, Target
 from toolsearch.lint.rules.storage import stored_form

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any, Literal, NamedTuple
 
-from toolsearch.definitions.printing import printable
+from toolsearch.definitions.text import printable
 
 Severity = Literal["error", "warning"]
 
@@ -52,7 +52,3 @@ def suggestion(word: Any, choices: Collection[str]) -> str:
 
     close = get_close_matches(word[:64].lower(), choices, 1, 0.7) if isinstance(word, str) else []
     return f" Did you mean `{close[0]}`?" if close else ""
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -42,7 +42,5 @@ def faults_in(settings: Any) -> Iterator[tuple[tuple[str | int, ...], str]]:
                 if not isinstance(code, str) or (code not in RULES and code != ALL):
                     yield (key, index), f"No warning has the code {shown(code)}.{suggestion(code, RULES)}"
                 elif code != ALL and RULES[code].severity == "error":
-                    yield (
-                        (key, index),
-                        f"`{code}` is an error, and errors are always on. Take it out of `{key}`.",
-                    )
+                    message = f"`{code}` is an error, and errors are always on. Take it out of `{key}`."
+                    yield (key, index), message

@@ -104,7 +104,3 @@ def rule(
         return check
 
     return register
-
-
-def limit_named(limits: Limits, name: str) -> str:
-    return f"the limit of {getattr(limits, name):,} (TOOLSEARCH_{name.upper()})"

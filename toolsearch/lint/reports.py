@@ -10,8 +10,8 @@ from typing import Literal
 from urllib.parse import quote
 
 from toolsearch.definitions.jsontext import Json
-from toolsearch.definitions.printing import printable
-from toolsearch.lint.findings import Finding, Severity, counted
+from toolsearch.definitions.text import counted, printable
+from toolsearch.lint.findings import Finding, Severity
 from toolsearch.lint.registry import RULES
 from toolsearch.lint.sources import Located
 

@@ -1,6 +1,5 @@
 """Checking catalogs that are in files, so that each finding has a file, a line and a column."""
 
-import os
 from bisect import bisect_right
 from collections.abc import Callable
 from pathlib import Path
@@ -9,8 +8,8 @@ from typing import Any, NamedTuple
 from toolsearch.definitions.entries import Function, functions_of
 from toolsearch.definitions.files import Document, catalog_files, read_document, tools_in
 from toolsearch.definitions.jsontext import Json
-from toolsearch.definitions.limits import Limits
-from toolsearch.definitions.printing import printable
+from toolsearch.definitions.limits import limits_from_environment
+from toolsearch.definitions.text import printable
 from toolsearch.errors import ToolsearchError
 from toolsearch.lint.checker import check, refuse_errors
 from toolsearch.lint.findings import Finding
@@ -68,18 +67,6 @@ def unreadable(error: ToolsearchError) -> Located:
     [(pointer, message)] = rule.check(error)
     finding = Finding(rule.code, rule.severity, printable(message), pointer, None)
     return Located(error.details["file"], error.details["line"], error.details["column"], finding)
-
-
-def limits_from_environment() -> Limits:
-    """The server's settings, so that a file is judged as its server would judge it."""
-    values = {}
-    for field in Limits._fields:
-        name = f"TOOLSEARCH_{field.upper()}"
-        if text := os.environ.get(name, "").strip():
-            if not text.isdecimal() or not 0 < int(text) < 2**40:
-                raise ToolsearchError("invalid_request", f"{name} must be a positive whole number.")
-            values[field] = int(text)
-    return Limits(**values)
 
 
 def load_entries(path: Path) -> list[Json]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from toolsearch.definitions.entries import Function
 from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.text import one_line
 from toolsearch.search.text import spaced_name, stem, words_of
 
 MAX_DESCRIPTION_CHARS = 2000
@@ -45,7 +46,7 @@ def declaration(searchable: Sequence[Function], project_description: str) -> Jso
 
 
 def _describe(searchable: Sequence[Function], project_description: str) -> str:
-    parts = [_PURPOSE, _shortened(project_description, MAX_PROJECT_DESCRIPTION_CHARS)]
+    parts = [_PURPOSE, one_line(project_description, MAX_PROJECT_DESCRIPTION_CHARS)]
     namespaces = {f.namespace.name: f.namespace.description for f in searchable if f.namespace}
     loose = [function.name for function in searchable if not function.namespace]
     room = MAX_DESCRIPTION_CHARS - sum(len(part) + 1 for part in parts)
@@ -64,7 +65,7 @@ def _namespaces(descriptions: dict[str, str], room: int) -> str:
     each = spare // len(descriptions)
     if each < _SHORTEST_BLURB_CHARS:
         return _listed(f"{heading} ", list(descriptions), room)
-    return heading + "".join(f"\n- {name}: {_shortened(text, each)}" for name, text in descriptions.items())
+    return heading + "".join(f"\n- {name}: {one_line(text, each)}" for name, text in descriptions.items())
 
 
 def _summary(names: list[str], room: int) -> str:
@@ -88,8 +89,3 @@ def _listed(heading: str, items: list[str], room: int) -> str:
     whole = f"{heading}{', '.join(items)}."
     more = ", and more."
     return whole if len(whole) <= room else whole[: room - len(more)].rpartition(", ")[0] + more
-
-
-def _shortened(text: str, room: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= room else text[: room - 1].rstrip() + "…"

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from toolsearch.definitions.entries import Function, version_of
+from toolsearch.definitions.entries import CALLERS, Function, version_of
 from toolsearch.definitions.jsontext import loads
 from toolsearch.definitions.names import flat_names
 from toolsearch.definitions.wire import Filters, Options
@@ -28,7 +28,7 @@ class Directory:
         self._read_only = np.array([function.read_only for function in self.functions], dtype=bool)
         self._callable_by = {
             caller: np.array([caller in function.callers for function in self.functions], dtype=bool)
-            for caller in ("direct", "programmatic")
+            for caller in CALLERS
         }
 
     @cached_property

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-from toolsearch.definitions.entries import EXTENSION, Function, entries_of, ours_of, without
+from toolsearch.definitions.entries import EXTENSION, Function, entries_of, ours_of
 from toolsearch.definitions.jsontext import Json, array, dumps, estimate_tokens, loads, with_tools
 from toolsearch.definitions.limits import DEFAULT_LIMITS
+from toolsearch.definitions.values import without
 from toolsearch.definitions.wire import Filters, Options
 from toolsearch.search.arguments import Wanted, read_arguments
 from toolsearch.search.declaration import declaration

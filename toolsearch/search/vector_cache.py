@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from toolsearch.search.encoders.base import Encoder, Floats, well_formed
+from toolsearch.definitions.text import well_formed
+from toolsearch.search.encoders.base import Encoder, Floats, usable_cores
 from toolsearch.search.encoders.sources import cache_folder
 
 _BATCH = 32
@@ -25,7 +25,7 @@ def cached_vectors(
     vectors = store.read(texts)
     missing = [text for text in dict.fromkeys(texts) if text not in vectors]
     batches = [missing[start : start + _BATCH] for start in range(0, len(missing), _BATCH)]
-    pool = ThreadPoolExecutor(os.cpu_count())
+    pool = ThreadPoolExecutor(usable_cores())
     try:
         for number, rows in enumerate(pool.map(encoder.embed, batches)):
             embedded = dict(zip(batches[number], rows, strict=True))
@@ -50,9 +50,8 @@ class _Store:
         with self._failing_softly(), closing(self._connect()) as database:
             database.execute("BEGIN")  # One lock for all the look-ups.
             for text in texts:
-                if row := database.execute(
-                    "SELECT vector FROM vectors WHERE key = ?", [_key(text)]
-                ).fetchone():
+                row = database.execute("SELECT vector FROM vectors WHERE key = ?", [_key(text)]).fetchone()
+                if row:
                     found[text] = np.frombuffer(row[0], np.float32)
         return found
 

@@ -1,19 +1,17 @@
 """Reading and writing a project's catalog, and its history."""
 
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
-from functools import partial
 from typing import Annotated
 
 from anyio import to_thread
-from fastapi import APIRouter, Depends, Header, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 
-from toolsearch.api.bodies import read_body, respond, takes, upload
+from toolsearch.api.bodies import read_body, respond, takes
 from toolsearch.api.guards import PROJECT, ProjectPublisher, service_of
-from toolsearch.api.uploads import Upload, parse_entries
+from toolsearch.api.uploads import parse_entries
+from toolsearch.api.writes import Writing, etag
 from toolsearch.catalog import edits, history
 from toolsearch.catalog.access import Access, not_found
-from toolsearch.catalog.publishing import Edit, Extent, Published, Publisher
+from toolsearch.catalog.publishing import Extent
 from toolsearch.catalog.slots import read_function, read_slots
 from toolsearch.definitions.entries import Function, entries_of
 from toolsearch.definitions.jsontext import Json, dumps
@@ -37,82 +35,6 @@ _CATALOG: Json = {
 }
 
 
-class Write:
-    """What every write shares: `If-Match`, `wait` and the result."""
-
-    def __init__(self, request: Request, access: Access, if_match: str | None, wait: bool | None) -> None:
-        self._request = request
-        self._service = service = service_of(request)
-        self._wait = wait
-        self.grant = access.key.grant
-        self.limits = service.settings.limits
-        tags = (
-            None
-            if if_match is None
-            else {tag.strip().removeprefix("W/").strip('"') for tag in if_match.split(",")}
-        )
-        matching = None if tags is None or "*" in tags else tags
-        self.publisher = Publisher(
-            service.database, service.queue, access, self.limits.max_functions, matching
-        )
-
-    async def of(self, edit: Edit) -> Response:
-        return await self._result(await self._in_turn(partial(self.publisher.publish, edit)))
-
-    async def of_upload(self, namespace: str | None) -> Response:
-        return await self._result(await self._publish_upload(namespace))
-
-    async def plan(self) -> Json:
-        async with self._upload(None) as given:
-            return await to_thread.run_sync(given.plan)
-
-    @property
-    def is_yaml(self) -> bool:
-        return "yaml" in self._request.headers.get("content-type", "").lower()
-
-    @asynccontextmanager
-    async def _upload(self, namespace: str | None) -> AsyncIterator[Upload]:
-        async with upload(self._request) as body:
-            yield Upload(self.publisher, self.limits, body, self.is_yaml, namespace)
-
-    async def _publish_upload(self, namespace: str | None) -> Published:
-        """The body is let go before the wait for embedding, which can be long."""
-        async with self._upload(namespace) as given:
-            return await self._in_turn(given.publish)
-
-    async def _in_turn(self, publish: Callable[[], Published]) -> Published:
-        return await self._service.edit(self.publisher.access.project, publish)
-
-    async def _result(self, published: Published) -> Response:
-        project, paths = published.project, published.paths
-        left = await self._service.wait_for_embedding(
-            project, paths, self._wait, self._request.is_disconnected
-        )
-        result = {
-            "revision": project.revision,
-            **{kind: published.counts[kind] for kind in ("added", "changed", "removed")},
-            "findings": [finding._asdict() for finding in published.findings],
-            "embedding": {"done": len(paths) - left, "total": len(paths)},
-        }
-        return respond(result, 202 if left else 200, _etag(project.revision))
-
-
-async def _write(
-    request: Request,
-    access: ProjectPublisher,
-    if_match: Annotated[str | None, Header(description="The revision's ETag; 412 when it is stale.")] = None,
-    wait: Annotated[bool | None, Query(description="For all of the embedding, or for none of it.")] = None,
-) -> Write:
-    return Write(request, access, if_match, wait)
-
-
-Writing = Annotated[Write, Depends(_write)]
-
-
-def _etag(revision: int) -> dict[str, str]:
-    return {"ETag": f'"{revision}"'}
-
-
 def _read(request: Request, access: Access, extent: Extent, revision: int | None = None) -> list[Function]:
     with service_of(request).database.read() as connection:
         return history.read_catalog(connection, access, access.project.revision_or_current(revision), extent)
@@ -122,7 +44,7 @@ def _read(request: Request, access: Access, extent: Extent, revision: int | None
 def get_catalog(request: Request, access: ProjectPublisher, revision: int | None = None) -> Response:
     """The catalog as it was written, now or at an earlier revision."""
     entries = entries_of(_read(request, access, access.key.grant.covers, revision))
-    return respond(dumps({"tools": entries}), headers=_etag(access.project.revision_or_current(revision)))
+    return respond(dumps({"tools": entries}), headers=etag(access.project.revision_or_current(revision)))
 
 
 @router.put("/catalog", openapi_extra=takes(_CATALOG))
@@ -143,7 +65,7 @@ def findings(request: Request, access: ProjectPublisher) -> Response:
     entries = entries_of(_read(request, access, access.key.grant.covers))
     found = check(entries, limits=service_of(request).settings.limits)
     return respond(
-        {"findings": [finding._asdict() for finding in found]}, headers=_etag(access.project.revision)
+        {"findings": [finding._asdict() for finding in found]}, headers=etag(access.project.revision)
     )
 
 
@@ -161,7 +83,7 @@ def get_namespace(request: Request, access: ProjectPublisher, name: str) -> Resp
     entries = entries_of(_read(request, access, edits.namespace_extent(access.key.grant, name)))
     if not entries:
         raise not_found("namespace")
-    return respond(dumps(entries[0]), headers=_etag(access.project.revision))
+    return respond(dumps(entries[0]), headers=etag(access.project.revision))
 
 
 @router.put("/namespaces/{name}", openapi_extra=takes(_ENTRY))
@@ -183,7 +105,7 @@ def get_function(
     number = access.project.revision_or_current(revision)
     with service_of(request).database.read() as connection:
         function = read_function(connection, access.project.id, number, access.key.grant, path)
-    return respond(function.text, headers=_etag(number))
+    return respond(function.text, headers=etag(number))
 
 
 @router.put("/functions/{path}", openapi_extra=takes(_ENTRY))

@@ -13,13 +13,12 @@ from toolsearch.api.guards import PROJECT, Searcher, authorize, service_of
 from toolsearch.api.telemetry import SEARCHES
 from toolsearch.catalog.database import digest
 from toolsearch.definitions.jsontext import Json, dumps, invalid_json
-from toolsearch.definitions.validation import Question, validate
-from toolsearch.definitions.wire import Call, Filters, Options
+from toolsearch.definitions.validation import validate
+from toolsearch.definitions.wire import DEFAULT_OPTIONS, Call, Filters, Question
 from toolsearch.errors import ToolsearchError
 
 router = APIRouter(prefix=PROJECT, tags=["discovery"])
 
-_NO_OPTIONS = Options()
 _LISTS = ("namespaces", "only", "callers", "paths")
 
 
@@ -51,9 +50,8 @@ def _parse_call(body: bytes) -> Any:
     try:
         return json.loads(body)
     except (ValueError, RecursionError) as error:
-        raise invalid_json(
-            str(error) if isinstance(error, ValueError) else "it is nested too deeply"
-        ) from None
+        cause = str(error) if isinstance(error, ValueError) else "it is nested too deeply"
+        raise invalid_json(cause) from None
 
 
 @router.post("/tool_search", openapi_extra=takes(Call))
@@ -66,7 +64,7 @@ async def tool_search(request: Request) -> Response:
     call = validate(Call, _parse_call(await read_body(request)))
     snapshot = await service.snapshots.get(access)
     answer = await service.search(
-        lambda: snapshot.answer(call.call_id, call.arguments, call.options or _NO_OPTIONS)
+        lambda: snapshot.answer(call.call_id, call.arguments, call.options or DEFAULT_OPTIONS)
     )
     SEARCHES.labels("garbled" if answer.wanted.fault else "found" if answer.functions else "empty").inc()
     if service.settings.record_searches:
@@ -90,7 +88,9 @@ async def search(request: Request, access: Searcher) -> Response:
         raise ToolsearchError("too_large", service.settings.past("max_goal_chars", "The goal's length"))
     snapshot = await service.snapshots.get(access)
     return respond(
-        await service.search(lambda: dumps(snapshot.explain(question.goal, question.options or _NO_OPTIONS)))
+        await service.search(
+            lambda: dumps(snapshot.explain(question.goal, question.options or DEFAULT_OPTIONS))
+        )
     )
 
 
@@ -106,9 +106,8 @@ async def tools(request: Request, access: Searcher) -> Response:
 async def definitions(request: Request, access: Searcher) -> Response:
     """What this key may see, with each function's `source`."""
     paths = validate(Paths, _query(request)).paths
-    etag = (
-        f'"{digest(dumps([access.project.id, access.project.revision, access.key.grant.listed(), paths]))}"'
-    )
+    version = digest(dumps([access.project.id, access.project.revision, access.key.grant.listed(), paths]))
+    etag = f'"{version}"'
     if etag in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers={"ETag": etag})
     snapshot = await service_of(request).snapshots.get(access)

@@ -15,7 +15,7 @@ from toolsearch.definitions.jsontext import Json, dumps
 router = APIRouter(prefix=PROJECT, tags=["insights"])
 
 
-class Lesson(BaseModel):
+class NewExample(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
     goal: str = Field(min_length=1, max_length=MAX_KEPT_GOAL_CHARS, pattern=NO_NUL)
@@ -36,18 +36,18 @@ def insights(
         return respond(read_insights(connection, access, min(days or kept_days, kept_days), limit))
 
 
-@router.post("/examples", status_code=201, openapi_extra=takes(Lesson))
+@router.post("/examples", status_code=201, openapi_extra=takes(NewExample))
 async def teach(request: Request, access: ProjectAdmin) -> Response:
     """Ties a goal to a function. The next search has it."""
     service = service_of(request)
-    lesson = await read_model(request, Lesson)
+    wanted = await read_model(request, NewExample)
 
     def taught() -> Json:
         with service.database.write() as connection:
-            return teaching.teach(connection, service.queue, access, lesson.goal, lesson.path)
+            return teaching.teach(connection, service.queue, access, wanted.goal, wanted.path)
 
     example = await service.edit(access.project, taught)
-    await service.wait_for_embedding(access.project, {lesson.path}, None, request.is_disconnected)
+    await service.wait_for_embedding(access.project, {wanted.path}, None, request.is_disconnected)
     return respond(example, 201)
 
 
@@ -64,7 +64,7 @@ def list_examples(
 
 
 @router.delete("/examples/{example_id}", status_code=204)
-def unteach(request: Request, access: ProjectAdmin, example_id: str) -> None:
+def delete_example(request: Request, access: ProjectAdmin, example_id: str) -> None:
     service = service_of(request)
     with service.database.write() as connection:
-        teaching.unteach(connection, service.queue, access, example_id)
+        teaching.delete_example(connection, service.queue, access, example_id)

@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from toolsearch.api.bodies import NO_NUL, read_model, respond, takes
 from toolsearch.api.guards import (
-    NAME,
     PROJECT,
+    ROUTE_NAME,
     TENANT,
     AnyKey,
     ProjectAdmin,
@@ -23,10 +23,12 @@ from toolsearch.api.guards import (
 from toolsearch.catalog import keys, tenancy
 from toolsearch.catalog.access import Role
 from toolsearch.catalog.database import now
+from toolsearch.definitions.names import NAME
 from toolsearch.search.declaration import MAX_PROJECT_DESCRIPTION_CHARS
 
 router = APIRouter(tags=["tenancy"])
 
+_NamespaceName = Annotated[str, Field(pattern=f"^{NAME.pattern}$")]
 _LAST_YEAR = 9998  # Any zone's time in it has a time in UTC.
 
 
@@ -49,10 +51,8 @@ class NewKey(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     role: Role
-    project: str | None = Field(None, pattern=f"^{NAME.pattern}$")
-    namespaces: list[Annotated[str, Field(pattern="^[A-Za-z0-9_-]{1,64}$")]] | None = Field(
-        None, min_length=1, max_length=1000
-    )
+    project: str | None = Field(None, pattern=f"^{ROUTE_NAME.pattern}$")
+    namespaces: list[_NamespaceName] | None = Field(None, min_length=1, max_length=1000)
     name: str | None = Field(None, max_length=200, pattern=NO_NUL)
     expires_at: Annotated[datetime, AfterValidator(_future)] | None = None
 
@@ -131,9 +131,8 @@ async def create_key(request: Request, access: TenantAdmin) -> Response:
 
     def create() -> Response:
         with service_of(request).database.write() as connection:
-            return respond(
-                keys.create_key(connection, access, **dict(wanted)), 201, {"Cache-Control": "no-store"}
-            )
+            made = keys.create_key(connection, access, **dict(wanted))
+        return respond(made, 201, {"Cache-Control": "no-store"})
 
     return await to_thread.run_sync(create)
 

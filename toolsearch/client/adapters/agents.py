@@ -35,10 +35,10 @@ from toolsearch.client.catalog_source import Handler
 from toolsearch.client.discovery import Discovery, unshadowed
 from toolsearch.client.dispatch import AsyncDispatcher, Source
 from toolsearch.client.history import FUNCTION_CALLS, SEARCH_CALL, field, items_of
-from toolsearch.client.options import CALLERS, Options, checked_options, filters_of, with_programs
-from toolsearch.client.requests import stated
-from toolsearch.definitions.entries import without
+from toolsearch.client.options import Options, checked_options, filters_of, with_programs
+from toolsearch.definitions.entries import CALLERS
 from toolsearch.definitions.jsontext import Json, dumps
+from toolsearch.definitions.values import stated, without
 
 # On the call id of a search in disguise. With `previous_response_id` its output comes alone, and what a
 # tool returns must never pass for one.
@@ -177,9 +177,8 @@ class CatalogModel(OpenAIResponsesModel, Runner, Awaiting):
         own = {field(tool, "qualified_name") or tool.name for tool in tools}
         own |= {handoff.tool_name for handoff in handoffs}
         calls = [item for item in output if item.type in FUNCTION_CALLS and _qualified(item) not in own]
-        runs = dict(
-            zip((call.call_id for call in calls), await self._dispatcher.prepared(calls), strict=True)
-        )
+        prepared = await self._dispatcher.prepared(calls)
+        runs = {call.call_id: ready for call, ready in zip(calls, prepared, strict=True)}
 
         async def run(context: ToolContext[Any], _: str) -> Any:
             return _tool_output((await runs[context.tool_call_id]())["output"])

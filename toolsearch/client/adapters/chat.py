@@ -5,7 +5,6 @@ from typing import Any, ClassVar, Unpack
 
 from toolsearch.client.adapters.content import pieces
 from toolsearch.client.adapters.flat import (
-    MAX_CHAT_TOOLS,
     SEARCH_NAME,
     AwaitingFlatCatalog,
     BlockingFlatCatalog,
@@ -22,6 +21,7 @@ from toolsearch.client.dispatch import Result, Source
 from toolsearch.client.history import field
 from toolsearch.client.options import Options
 from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.limits import MAX_CHAT_TOOLS
 from toolsearch.importers.exports import to_chat
 
 

@@ -19,7 +19,6 @@ from toolsearch.errors import ToolsearchError
 from toolsearch.importers.exports import original_input
 
 SEARCH_NAME = "toolsearch"  # OpenAI reserves `tool_search`, and pydantic-ai `search_tools`.
-MAX_CHAT_TOOLS = 128
 
 Dialect = Literal["chat", "anthropic"]
 

@@ -9,7 +9,6 @@ from langgraph.types import Command
 
 from toolsearch.client.adapters.content import Image, pieces
 from toolsearch.client.adapters.flat import (
-    MAX_CHAT_TOOLS,
     SEARCH_NAME,
     AwaitingFlatCatalog,
     BlockingFlatCatalog,
@@ -26,6 +25,7 @@ from toolsearch.client.dispatch import Source
 from toolsearch.client.history import field
 from toolsearch.client.options import Options
 from toolsearch.definitions.jsontext import Json
+from toolsearch.definitions.limits import MAX_CHAT_TOOLS
 from toolsearch.importers.exports import to_anthropic
 
 Outcome = ToolMessage | Command[Any]

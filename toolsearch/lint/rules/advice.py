@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 
-from toolsearch.definitions.entries import EXTENSION, without
+from toolsearch.definitions.entries import EXTENSION
 from toolsearch.definitions.jsontext import Json, dumps, estimate_tokens
 from toolsearch.definitions.limits import MAX_PER_NAMESPACE
 from toolsearch.definitions.names import split_path
 from toolsearch.definitions.pointers import pointer_to
 from toolsearch.definitions.schema import UNIONS, Schema, properties_of, required_of
+from toolsearch.definitions.values import without
 from toolsearch.lint.findings import listed, shown
 from toolsearch.lint.registry import CALLABLE, ENTRY, Catalog, CatalogFaults, Entry, Faults, rule
 from toolsearch.lint.rules.entries import RESERVED
@@ -124,10 +125,10 @@ def large_definition(entry: Entry) -> Faults:
     if estimate_tokens(entry.size_bytes) > LARGE_TOKENS:
         tokens = estimate_tokens(len(dumps(without(entry.value, EXTENSION))))
         if tokens > LARGE_TOKENS:
-            yield (
-                "",
-                f"The definition is about {tokens:,} tokens. Split it, or drop what callers do not need.",
+            message = (
+                f"The definition is about {tokens:,} tokens. Split it, or drop what callers do not need."
             )
+            yield "", message
 
 
 @rule("missing-output-schema", "warning", "function")

@@ -29,11 +29,8 @@ def duplicate_name(catalog: Catalog) -> CatalogFaults:
             key = ((entry.namespace.name or entry.namespace.pointer) if entry.namespace else None, entry.name)
             if key in taken:
                 where = "in this namespace" if entry.namespace else "at the top level"
-                yield (
-                    entry,
-                    "/name",
-                    f"The name {shown(entry.name)} is a duplicate {where}. Rename or remove one.",
-                )
+                message = f"The name {shown(entry.name)} is a duplicate {where}. Rename or remove one."
+                yield entry, "/name", message
             taken.add(key)
 
 
@@ -52,11 +49,8 @@ def name_clash(catalog: Catalog) -> CatalogFaults:
         rivals = (entry.namespace.name,) if entry.namespace else namespaces
         if entry.name is not None and entry.name in rivals:
             whose = "its" if entry.namespace else "a"
-            yield (
-                entry,
-                "/name",
-                f"The function {shown(entry.name)} is named like {whose} namespace. Rename one.",
-            )
+            message = f"The function {shown(entry.name)} is named like {whose} namespace. Rename one."
+            yield entry, "/name", message
     top_level = {name for namespace, name in stored if namespace is None}
     for entry in catalog.namespaces:
         if entry.name in top_level:

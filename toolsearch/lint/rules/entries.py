@@ -1,30 +1,22 @@
 """Errors in one entry's type, keys and name."""
 
-import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from toolsearch.definitions.entries import EXTENSION
+from toolsearch.definitions.entries import CALLERS, EXTENSION
 from toolsearch.definitions.limits import MAX_NAME_CHARS
+from toolsearch.definitions.names import NAME
 from toolsearch.definitions.pointers import pointer_to
 from toolsearch.lint.findings import kind_of, shown, suggestion
 from toolsearch.lint.policy import faults_in
 from toolsearch.lint.registry import ENTRY, Entry, Faults, rule
 
-NAME = re.compile(rf"[A-Za-z0-9_-]{{1,{MAX_NAME_CHARS}}}")
 MAX_DESCRIPTION_CHARS = 1024
 # Namespaces that models keep for their own tools. The set grows with new models.
 RESERVED = frozenset(
     {"api_tool", "browser", "collaboration", "computer", "container", "file_search", "functions", "image_gen"}
-    | {
-        "multi_tool_use",
-        "python",
-        "python_user_visible",
-        "submodel_delegator",
-        "terminal",
-        "tool_search",
-        "web",
-    }
+    | {"multi_tool_use", "python", "python_user_visible", "submodel_delegator", "terminal"}
+    | {"tool_search", "web"}
 )
 
 
@@ -50,7 +42,7 @@ def _is_format(value: Any) -> bool:
     )
 
 
-_are_callers = _list_of(lambda caller: caller in ("direct", "programmatic"))
+_are_callers = _list_of(lambda caller: caller in CALLERS)
 _TEXT = Shape("text", lambda value: isinstance(value, str))
 _FLAG = Shape("true or false", lambda value: isinstance(value, bool))
 _OBJECT = Shape("an object", lambda value: isinstance(value, dict))
@@ -178,10 +170,8 @@ def reserved_name(entry: Entry) -> Faults:
     Good: {"name": "open_browser"}
     """
     if entry.namespace is None and entry.name in RESERVED:
-        yield (
-            "/name",
-            f"`{entry.name}` is a reserved namespace name. Choose another name for this {entry.scope}.",
-        )
+        message = f"`{entry.name}` is a reserved namespace name. Choose another name for this {entry.scope}."
+        yield "/name", message
 
 
 @rule("empty-namespace", "error", "namespace")
@@ -192,10 +182,8 @@ def empty_namespace(entry: Entry) -> Faults:
     Good: {"tools": [{"type": "function", "name": "book", "description": "Book a room."}]}
     """
     if not entry.members:
-        yield (
-            "/tools" * ("tools" in entry.value),
-            "List at least one function in `tools`, or remove the namespace.",
-        )
+        message = "List at least one function in `tools`, or remove the namespace."
+        yield "/tools" * ("tools" in entry.value), message
 
 
 @rule("namespace-description", "error", "namespace")

@@ -96,10 +96,8 @@ def hidden_characters(entry: Entry) -> Faults:
         if not (text.isascii() and text.isprintable()) and (match := _HIDDEN.search(_FLAG.sub("", text))):
             character = match[0][0]
             name = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
-            yield (
-                _pointer(key, node, keyword),
-                f"The text has an invisible character, {name}. Remove all of them.",
-            )
+            message = f"The text has an invisible character, {name}. Remove all of them."
+            yield _pointer(key, node, keyword), message
 
 
 @rule("model-instructions", "warning", *ENTRY)
@@ -119,10 +117,8 @@ def model_instructions(entry: Entry) -> Faults:
         plain = " ".join(text.lower().split())
         for what, pattern in cued:
             if pattern.search(plain):
-                yield (
-                    _pointer(key, node, keyword),
-                    f"The text {what}. Check where it came from, and remove that part.",
-                )
+                message = f"The text {what}. Check where it came from, and remove that part."
+                yield _pointer(key, node, keyword), message
                 break
 
 

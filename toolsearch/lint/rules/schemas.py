@@ -16,6 +16,7 @@ from toolsearch.lint.registry import SCHEMA, Faults, rule
 ROOT_REFUSED = (*UNIONS, "enum", "const", "not")
 URI_KEYWORDS = ("$id", "$ref", "$schema", "$dynamicRef")
 
+_TYPE_NAMES = "`string`, `number`, `integer`, `boolean`, `array`, `object`, `null`"
 _TAKES = {
     keyword: wording
     for wording, keywords in {
@@ -23,9 +24,7 @@ _TAKES = {
         "an object that maps names to schemas": NAMED,
         "a list of one or more schemas": (*UNIONS, "prefixItems"),
         "one schema; a list of them goes in `prefixItems`": ("items",),
-        "`string`, `number`, `integer`, `boolean`, `array`, `object`, `null` or a list of distinct ones": (
-            "type",
-        ),
+        f"{_TYPE_NAMES} or a list of distinct ones": ("type",),
         "a list of distinct property names, on the object that has those properties": ("required",),
         "a number: the bound itself": ("exclusiveMinimum", "exclusiveMaximum"),
         "a number": ("minimum", "maximum"),
@@ -82,10 +81,8 @@ def root_not_object(schema: Schema) -> Faults:
     Good: {"parameters": {"type": "object", "properties": {}}}
     """
     if schema.root.get("type") != "object":
-        yield (
-            "/type" * ("type" in schema.root),
-            'The root must have "type": "object", with arguments as properties.',
-        )
+        message = 'The root must have "type": "object", with arguments as properties.'
+        yield "/type" * ("type" in schema.root), message
     if "properties" not in schema.root:
         yield "", 'The root has no `properties`. Add "properties": {}, even if there are no arguments.'
 
@@ -112,10 +109,8 @@ def array_without_items(schema: Schema) -> Faults:
     """
     for node in schema.nodes:
         if "items" not in node.schema and "array" in types_of(node.schema):
-            yield (
-                node.pointer,
-                'This array has no `items`. Give their schema, or "items": {} to allow anything.',
-            )
+            message = 'This array has no `items`. Give their schema, or "items": {} to allow anything.'
+            yield node.pointer, message
 
 
 @rule("invalid-schema", "error", *SCHEMA)
@@ -141,10 +136,8 @@ def invalid_schema(schema: Schema) -> Faults:
                         message = f'{shown(name)} must be a schema, such as {{"type": "string"}}.'
                         yield node.pointer + pointer_to(keyword, name), message
             else:
-                yield (
-                    node.pointer + pointer_to(keyword),
-                    f"`{keyword}` must be {takes}.{_hint(keyword, value)}",
-                )
+                message = f"`{keyword}` must be {takes}.{_hint(keyword, value)}"
+                yield node.pointer + pointer_to(keyword), message
 
 
 def _hint(keyword: str, value: Any) -> str:
@@ -229,10 +222,8 @@ def ref_loop(schema: Schema) -> Faults:
             last = by_schema.get(id(current), last)
             current = _stands_for(schema, current)
         if reached_from.get(id(current)) is start:
-            yield (
-                f"{last.pointer}/$ref",
-                "This reference only leads back to itself. Point it to a definition.",
-            )
+            message = "This reference only leads back to itself. Point it to a definition."
+            yield f"{last.pointer}/$ref", message
 
 
 def _stands_for(schema: Schema, subschema: Json) -> Any:

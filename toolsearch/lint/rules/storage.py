@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolsearch.definitions.jsontext import Json, dumps, loads
+from toolsearch.definitions.limits import MAX_JSON_DEPTH, limit_named
 from toolsearch.definitions.pointers import pointer_to
 from toolsearch.errors import ToolsearchError
 from toolsearch.lint.findings import kind_of
-from toolsearch.lint.registry import ENTRY, Catalog, CatalogFaults, Entry, Faults, limit_named, rule
+from toolsearch.lint.registry import ENTRY, Catalog, CatalogFaults, Entry, Faults, rule
 
-# The JSON reader takes 200 levels; the rest is left for the catalogs, items and requests around an entry.
+# The rest of what the JSON reader takes is left for the catalogs, items and requests around an entry.
 MAX_DATA_DEPTH = 180
-_MARGIN = 200 - MAX_DATA_DEPTH
+_MARGIN = MAX_JSON_DEPTH - MAX_DATA_DEPTH
 
 
 def stored_form(value: Json) -> tuple[bytes, Json | None]:

@@ -50,15 +50,10 @@ def strict_open_object(schema: Schema) -> Faults:
     for node in schema.nodes:
         if _is_object(node.schema) and node.schema.get("additionalProperties") is not False:
             if node.parent is None or properties_of(node.schema):
-                yield (
-                    node.pointer,
-                    f'A strict object must be closed. Set "additionalProperties": false, {_OR_LOOSE}',
-                )
+                message = f'A strict object must be closed. Set "additionalProperties": false, {_OR_LOOSE}'
             else:
-                yield (
-                    node.pointer,
-                    f"A strict schema cannot have an open map. List its properties, {_OR_LOOSE}",
-                )
+                message = f"A strict schema cannot have an open map. List its properties, {_OR_LOOSE}"
+            yield node.pointer, message
 
 
 @rule("strict-required", "error", "strict")

@@ -2,6 +2,7 @@
 
 import re
 
+from toolsearch.definitions.limits import MAX_CHAT_TOOLS
 from toolsearch.definitions.pointers import pointer_to
 from toolsearch.definitions.schema import Schema, properties_of
 from toolsearch.lint.findings import shown
@@ -9,8 +10,6 @@ from toolsearch.lint.registry import CALLABLE, Catalog, CatalogFaults, Entry, Fa
 from toolsearch.lint.rules.entries import MAX_DESCRIPTION_CHARS
 from toolsearch.lint.rules.schemas import patterns_in
 from toolsearch.lint.rules.strict import TYPING
-
-MAX_CHAT_TOOLS = 128
 
 ANTHROPIC_KEY = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 

@@ -1,5 +1,6 @@
 """What ranking needs of an embedding model."""
 
+import os
 from collections.abc import Sequence
 from itertools import chain
 from typing import Protocol
@@ -31,11 +32,6 @@ class Encoder(Protocol):
         """Each word's mean row in the model's input table, not normalised. A look-up, with no inference."""
 
 
-def well_formed(text: str) -> str:
-    """Tokenizers refuse half a surrogate pair, which a command's argument can hold."""
-    return text.encode(errors="replace").decode()
-
-
 def mean_rows(table: NDArray[np.floating], token_ids: Sequence[Sequence[int]]) -> Floats:
     """For each list of ids, the mean of those rows of `table`; zeros for an empty list."""
     counts = np.fromiter(map(len, token_ids), np.intp, len(token_ids))
@@ -45,3 +41,8 @@ def mean_rows(table: NDArray[np.floating], token_ids: Sequence[Sequence[int]]) -
     starts = np.cumsum(counts) - counts
     means[filled] = np.add.reduceat(rows, starts[filled]) / counts[filled, None]
     return means
+
+
+def usable_cores() -> int:
+    """How many texts can run at once: an encoder takes one core for each."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from toolsearch.search.encoders.base import FUNCTION_TOKENS, GOAL_TOKENS, Floats, mean_rows, well_formed
+from toolsearch.definitions.text import well_formed
+from toolsearch.search.encoders.base import FUNCTION_TOKENS, GOAL_TOKENS, Floats, mean_rows
 from toolsearch.search.encoders.sources import TOKENIZER, Folder, Preset, cache_folder
 from toolsearch.search.encoders.tokens import load_tokenizer, slim_tokenizer
 

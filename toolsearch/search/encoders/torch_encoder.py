@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from toolsearch.search.encoders.base import FUNCTION_TOKENS, GOAL_TOKENS, Floats, mean_rows, well_formed
+from toolsearch.definitions.text import well_formed
+from toolsearch.search.encoders.base import FUNCTION_TOKENS, GOAL_TOKENS, Floats, mean_rows
 
 
 class TorchEncoder:
