@@ -33,7 +33,6 @@ WORDS_RANKING = (
     "arguments_covered",
 )
 BRIEF = ("bm25", "every_word", "name_covered", "meaning")
-EXAMPLES = ("examples_lead", "nearest_example")
 CHANCE = ("goal_covered", "name_covered", *CONTEXT)
 WRONGLY_EMPTY = 0.008
 WRONGLY_EMPTY_TERSE = 0.02  # Those goals are as oblique as they could be made.
@@ -84,7 +83,7 @@ class Material:
         brief = weights.ranking[SETTINGS.index("brief")]
         brief[SIGNALS.index("examples_lead")] = brief[MEANING]
         weights = fit_ranking(
-            self.examples, weights, always=EXAMPLES, taught=set(SIGNALS) - {*EXAMPLES, "every_word"}
+            self.examples, weights, always=["examples_lead"], taught=set(SIGNALS) - {"every_word"}
         )
         small = [case for name, cases in self.small.items() if family_of(name) != left_out for case in cases]
         whole = [cases for name, cases in self.whole.items() if family_of(name) != left_out]

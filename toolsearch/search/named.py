@@ -32,9 +32,9 @@ class Reading(NamedTuple):
         return [position for mention in self.mentions for position in mention.positions]
 
     def texts(self, most_clauses: int) -> list[str]:
-        """The goal, and then each part of it that may be a need of its own."""
-        clauses = clauses_of(self.goal, most_clauses)
-        return [self.goal, *(clauses or ([self.rest] if self.rest != self.goal and self.asks_more else []))]
+        """The goal, and then each part of it that may be a need of its own. A name has met its need."""
+        beside_names = [self.rest] if self.rest != self.goal and self.asks_more else []
+        return [self.goal, *(clauses_of(self.rest, most_clauses) or beside_names)]
 
 
 class Names:

@@ -14,7 +14,8 @@ WEAK_BELOW = 0.5
 
 _OWN_WORDS = 0.6  # A clause is ranked by this much of its own evidence; the rest is the whole goal's.
 _CLAUSE_SHARE = 0.6
-_MIN_SHARE = 0.017  # The automatic cut.
+_CAUTION = 0.7  # Flattens the shares: a wrong first choice is commoner than the fitted odds say.
+_MIN_SHARE = 0.0325  # The automatic cut.
 _SCORE_SLOPE = 0.25  # A runner-up's score is the best one's, times its odds against the best to this power.
 
 
@@ -62,7 +63,7 @@ class Verdict:
         fit = np.maximum(fit, WEAK_BELOW * evidence.signals[EVERY_WORD].max(axis=1))
         behind = logits - logits.max(axis=1, keepdims=True)
         scores = (fit[:, None] * np.exp(_SCORE_SLOPE * behind)).max(axis=0)
-        each = softmax(logits)
+        each = softmax(_CAUTION * logits)
         shares = each[0] + _CLAUSE_SHARE * each[1:].max(axis=0, initial=0)
         needs = [text for text in range(1, len(fit)) if fit[text] >= weights.empty_below]
         best_for = {int(shares.argmax()): 0} | {int(winners[text]): text for text in reversed(needs)}
