@@ -134,7 +134,8 @@ def test_history_says_who_changed_what(project):
         "dropped": True,
     }
     assert ci.http.get("/revisions?before=2&limit=1").json()["revisions"] == [first]
-    assert ci.http.post("/revisions/3/restore").status_code == ci.http.get("/revisions/3").status_code == 404
+    for route in ("/revisions/0", "/revisions/3"):
+        assert ci.http.post(f"{route}/restore").status_code == ci.http.get(route).status_code == 404
 
 
 def test_a_plan_writes_nothing(project):
@@ -182,8 +183,8 @@ def test_any_run_of_writes_keeps_every_revision_whole(project):
         if step == "shuffle":
             model = dict(chance.sample(list(model.items()), len(model)))
             response = project.http.put("/catalog?wait=false", json=[entry(name) for name in model])
-        elif step == "restore":
-            number = chance.choice(list(revisions))
+        elif step == "restore" and max(revisions):
+            number = chance.randint(1, max(revisions))
             model = {
                 name: value if isinstance(value, str) else dict(value) for name, value in revisions[number]
             }

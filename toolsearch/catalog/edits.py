@@ -28,8 +28,9 @@ def replace_catalog(grant: Grant, entries: Any, prefix: str, limits: Limits) -> 
 
 def restore(grant: Grant, revision: int, limits: Limits) -> Edit:
     def content(before: Before) -> Content:
-        number = before.project.revision_or_current(revision)
-        slots = read_slots(before.connection, before.project.id, number, grant)
+        if not 0 < revision <= before.project.revision:
+            raise not_found("revision")
+        slots = read_slots(before.connection, before.project.id, revision, grant)
         functions = list(read_functions(before.connection, before.project.id, slots).values())
         # What was valid then may clash with the rest of today's catalog, or break today's rules.
         require_valid(entries_of(functions), limits=limits, warnings=False, elsewhere=_elsewhere(before))
