@@ -58,6 +58,11 @@ def test_the_answer_is_short_when_sure_and_longer_when_not(workplace):
     assert len(workplace.paths("issues", limit=3)) == 3
 
 
+def test_the_answer_grows_to_the_limit_among_many_alike(any_encoder):
+    alike = [function(f"ping_{n}", "Ping a host.") for n in range(100, 200)]
+    assert len(Searcher(alike, any_encoder).paths("ping a host", limit=50)) == 50
+
+
 @pytest.mark.parametrize(
     ("goal", "path"),
     [

@@ -102,7 +102,7 @@ def _print(result: Json, file: Path) -> None:
         ("Wrongly empty", percent("wrongly_empty")),
         (
             "Rightly empty",
-            f"{percent('rightly_empty')} of {result['no_fit_goals']} goals that nothing fits"
+            f"{percent('rightly_empty')} of the {result['no_fit_goals']} that nothing fits"
             if result["no_fit_goals"]
             else "-",
         ),

@@ -31,6 +31,7 @@ MEANING = SIGNALS.index("meaning")
 # Each has weights of its own for the signals, which count as far as it holds. A brief goal is better judged by
 # its meaning than by its few words, and examples can count for more when a function's rivals have them too.
 SETTINGS = ("always", "brief", "taught")
+BRIEF, TAUGHT = 1, 2
 # Of a text and the catalog: these tell whether anything fits.
 WORD_CONTEXT = ("length", "says_nothing", "size")
 MEANING_CONTEXT = (
@@ -130,8 +131,8 @@ class Gatherer:
             signals[MEANING:-1], context[3:] = self._meaning(vectors, closeness, candidates, self.yardstick)
 
         settings = np.ones((len(SETTINGS), len(texts)), np.float32)
-        settings[1] -= np.maximum(length, math.log1p(_BRIEF_GOAL_WORDS)) / math.log1p(_LONG_GOAL_WORDS)
-        settings[2] = has_examples.sum() / (len(candidates) or 1)
+        settings[BRIEF] -= np.maximum(length, math.log1p(_BRIEF_GOAL_WORDS)) / math.log1p(_LONG_GOAL_WORDS)
+        settings[TAUGHT] = has_examples.sum() / (len(candidates) or 1)
         evidence = Evidence(texts, candidates, signals, settings, context)
         return evidence, Workings(vectors, first_pass[0], distinct, overlap)
 

@@ -7,15 +7,18 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from toolsearch.search.arrays import Ints, sigmoid, softmax
-from toolsearch.search.evidence import EVERY_WORD, MEANING, Evidence
+from toolsearch.search.evidence import BRIEF, EVERY_WORD, MEANING, Evidence
 from toolsearch.search.weights import Weights
 
 WEAK_BELOW = 0.5
 
 _OWN_WORDS = 0.6  # A clause is ranked by this much of its own evidence; the rest is the whole goal's.
 _CLAUSE_SHARE = 0.6
-_CAUTION = 0.7  # Flattens the shares: a wrong first choice is commoner than the fitted odds say.
-_MIN_SHARE = 0.0325  # The automatic cut.
+# These flatten the shares: a wrong first choice is commoner than the fitted odds say, most of all on few words.
+_SURENESS = 0.7
+_LESS_IF_BRIEF = 0.25
+_MIN_SHARE = 0.035  # The automatic cut,
+_OF_BEST_SHARE = 0.3  # or this much of the best share, if so many are alike that none has more.
 _SCORE_SLOPE = 0.25  # A runner-up's score is the best one's, times its odds against the best to this power.
 
 
@@ -63,7 +66,7 @@ class Verdict:
         fit = np.maximum(fit, WEAK_BELOW * evidence.signals[EVERY_WORD].max(axis=1))
         behind = logits - logits.max(axis=1, keepdims=True)
         scores = (fit[:, None] * np.exp(_SCORE_SLOPE * behind)).max(axis=0)
-        each = softmax(_CAUTION * logits)
+        each = softmax(logits * (_SURENESS - _LESS_IF_BRIEF * evidence.settings[BRIEF])[:, None])
         shares = each[0] + _CLAUSE_SHARE * each[1:].max(axis=0, initial=0)
         needs = [text for text in range(1, len(fit)) if fit[text] >= weights.empty_below]
         best_for = {int(shares.argmax()): 0} | {int(winners[text]): text for text in reversed(needs)}
@@ -104,4 +107,5 @@ def standings_of(verdicts: Sequence[Verdict], path_order: Ints) -> dict[int, Sta
 
 def automatic_cut(standings: dict[int, Standing], limit: int) -> list[int]:
     """Few when one function has nearly all of the chance, and up to `limit` when many share it."""
-    return [p for p, own in standings.items() if not own.follows or -own.doubt >= _MIN_SHARE][:limit]
+    least = min(_MIN_SHARE, _OF_BEST_SHARE * max((-own.doubt for own in standings.values()), default=0))
+    return [p for p, own in standings.items() if not own.follows or -own.doubt >= least][:limit]

@@ -9,6 +9,7 @@ from toolsearch.search.evidence import MEANING, Gatherer, Workings
 from toolsearch.search.named import Mention
 from toolsearch.search.ranking import Reason, Verdict
 from toolsearch.search.text import stem, words_of
+from toolsearch.search.wording import REACH
 
 # In the order of `Fields`.
 _PLACES = ("name", "namespace", "namespace's description", "description", "arguments", "examples")
@@ -51,12 +52,14 @@ def _word_reasons(candidate: int, workings: Workings, gatherer: Gatherer) -> Ite
     for row in np.argsort([-probe.weight for probe in workings.probes], kind="stable"):
         written, most = workings.probes[row].word, likeness[row].max()
         if most >= _ALIKE_FROM:
-            fields = (bags.counts[entries[likeness[row] == most]] > 0).argmax(axis=1)
-            word = bags.vocabulary[bags.words[entries[likeness[row] == most][fields.argmin()]]]
+            matched = entries[likeness[row] == most]
+            reach = (bags.counts[matched] > 0) * REACH
+            entry, field = divmod(int(reach.argmax()), len(REACH))
+            word = bags.vocabulary[bags.words[matched[entry]]]
             if stem(word) == stem(written):
-                exact.setdefault(int(fields.min()), []).append(_quote(written))
+                exact.setdefault(field, []).append(_quote(written))
             else:
-                alike.append(f"{_quote(written)} is like {_quote(word)} in its {_PLACES[fields.min()]}.")
+                alike.append(f"{_quote(written)} is like {_quote(word)} in its {_PLACES[field]}.")
     for field, words in sorted(exact.items()):
         yield Reason("words", f"{', '.join(words[:_MAX_WORDS])} in its {_PLACES[field]}.")
     yield from (Reason("similar", sentence) for sentence in alike[:_MAX_WORDS])

@@ -17,13 +17,13 @@ from toolsearch.search.views import Fields
 from toolsearch.search.yardstick import WORD_SCALE, Yardstick
 
 # How much a match counts, by the best field that has the word. In the order of `Fields`.
-_REACH = np.array((1, 1, 0.5, 0.85, 0.6, 0.4), np.float32)
+REACH = np.array((1, 1, 0.5, 0.85, 0.6, 0.4), np.float32)
 _SAME_WORD = 0.99
 _RARITY = 1.5  # A function's word matters by this power of its IDF.
 _COVERED = [Fields._fields.index(name) for name in ("name", "description", "arguments")]
 # A set of fields is one byte, so both are tables over its values.
 _HAS_FIELD = np.unpackbits(np.arange(2**FIELDS, dtype=np.uint8)[:, None], 1, FIELDS, "little")
-_REACH_OF = (_HAS_FIELD * _REACH).max(axis=1)
+_REACH_OF = (_HAS_FIELD * REACH).max(axis=1)
 _COVERED_OF = _HAS_FIELD[:, _COVERED].T.astype(np.float32)
 
 
