@@ -79,6 +79,8 @@ class Service:
             with self.database.read() as connection:
                 return authenticate(connection, secret, tenant, project, self._root_key)
 
+        if self.database.is_sqlite:  # A reader waits for no writer, and is done sooner than a thread wakes.
+            return look_up()
         try:  # Every request starts here, so none piles up behind a database that has stopped answering.
             async with asyncio.timeout(self.settings.database_timeout_s):
                 return await asyncio.get_running_loop().run_in_executor(self._authenticators, look_up)

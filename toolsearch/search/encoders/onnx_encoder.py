@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 import onnxruntime
 
 from toolsearch.definitions.text import well_formed
-from toolsearch.search.encoders.base import FUNCTION_TOKENS, GOAL_TOKENS, Floats, mean_rows
+from toolsearch.search.encoders.base import FUNCTION_TOKENS, GOAL_TOKENS, Floats, mean_rows, usable_cores
 from toolsearch.search.encoders.sources import TOKENIZER, Folder, Preset, cache_folder
 from toolsearch.search.encoders.tokens import load_tokenizer, slim_tokenizer
 
@@ -61,7 +62,7 @@ def _prepare(name: str, source: Preset | Folder, folder: Path) -> None:
 
 
 class OnnxEncoder:
-    """Runs one text at a time on the caller's thread, without the GIL and without a lock.
+    """Runs each text alone and on one thread, without the GIL and without a lock.
 
     So a vector cannot depend on its batch, and no time goes to padding.
     """
@@ -73,14 +74,23 @@ class OnnxEncoder:
         self._session = _session(folder / GRAPH, _signed_weights_overflow(folder / PROBE))
         self._tokenizer = load_tokenizer(folder / TOKENIZER)
         self._inputs = [each.name for each in self._session.get_inputs()]
+        self._helpers = ThreadPoolExecutor(max(1, usable_cores() - 1), "clauses")
         self.dimensions = len(self._vector("", GOAL_TOKENS))
         _return_freed_memory()
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        return self._vectors(texts, FUNCTION_TOKENS)
+        return self._matrix([self._vector(text, FUNCTION_TOKENS) for text in texts])
 
     def embed_goals(self, texts: Sequence[str]) -> Floats:
-        return self._vectors(texts, GOAL_TOKENS)
+        """The first text runs here, and the others beside it: a goal's clauses take about as long as it does."""
+        others = [self._helpers.submit(self._vector, text, GOAL_TOKENS) for text in texts[1:]]
+        rows = [self._vector(text, GOAL_TOKENS) for text in texts[:1]]
+        # What no helper has begun is done here, from the far end, so a busy helper holds nothing up.
+        late = [
+            self._vector(text, GOAL_TOKENS) if other.cancel() else other.result()
+            for text, other in zip(reversed(texts), reversed(others), strict=False)
+        ]
+        return self._matrix(rows + late[::-1])
 
     def word_vectors(self, words: Sequence[str]) -> Floats:
         # With the space, a word has the tokens that it has inside a sentence.
@@ -89,9 +99,8 @@ class OnnxEncoder:
             self._table, [self._tokenizer.encode(w, add_special_tokens=False).ids for w in spaced]
         )
 
-    def _vectors(self, texts: Sequence[str], most_tokens: int) -> Floats:
-        rows = [self._vector(text, most_tokens) for text in texts]
-        return np.array(rows, np.float32).reshape(len(texts), self.dimensions)
+    def _matrix(self, rows: list[Floats]) -> Floats:
+        return np.array(rows, np.float32).reshape(len(rows), self.dimensions)
 
     def _vector(self, text: str, most_tokens: int) -> Floats:
         tokens = self._tokenizer.encode(well_formed(text)).ids
