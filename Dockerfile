@@ -8,7 +8,7 @@ RUN pip install --no-cache-dir --constraint constraints.txt '.[postgres]'
 # The model is in the image, so a container starts with no network.
 ARG MODEL=default
 ENV TOOLSEARCH_MODEL=$MODEL TOOLSEARCH_CACHE_DIR=/models
-RUN HF_HOME=/tmp/hub python -c "from toolsearch.search.encoders import load_encoder; load_encoder()" \
+RUN HF_HOME=/tmp/hub toolsearch search "warm up" --catalog toolsearch/cli/demo.yaml \
     && rm -rf /tmp/hub && mkdir -p /models && chmod -R a+rX /models \
     && useradd --create-home toolsearch && install -d -o toolsearch /data
 
