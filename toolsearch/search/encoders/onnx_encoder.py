@@ -4,8 +4,8 @@ import ctypes
 import shutil
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
