@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, get_args
 
-from toolsearch.definitions.jsontext import Json, dumps, loads
+from toolsearch.definitions.jsontext import Json, dumps, loads, with_tools
 from toolsearch.definitions.names import join_path
 from toolsearch.definitions.values import stated, without
 
@@ -26,6 +26,10 @@ class Namespace:
     description: str
     text: bytes  # The entry as written, with `tools` emptied.
     ours: Json = field(compare=False)  # Its `x-toolsearch`, parsed once for all its members.
+    opening: bytes = field(compare=False, init=False)  # The JSON of `head`, up to the value of `tools`.
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "opening", with_tools(self.head, b"")[:-1])
 
     @classmethod
     def of(cls, entry: Json) -> Self:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from toolsearch.definitions.entries import Function, grouped
+from toolsearch.definitions.entries import Function, Namespace, grouped
 from toolsearch.definitions.jsontext import array, dumps, loads, with_tools
 
 
@@ -10,11 +10,15 @@ def flat_definition(function: Function, flat_names: Mapping[str, str]) -> bytes:
     return dumps(loads(function.definition) | {"name": flat_names[function.path]})
 
 
+def render_namespace(namespace: Namespace, members: Iterable[bytes]) -> bytes:
+    return namespace.opening + array(members) + b"}"
+
+
 def render_entries(functions: Iterable[Function], flat_names: Mapping[str, str] | None) -> list[bytes]:
     if flat_names is not None:
         return [flat_definition(function, flat_names) for function in functions]
     return [
-        with_tools(namespace.head, array(member.definition for member in members))
+        render_namespace(namespace, [member.definition for member in members])
         if namespace
         else members[0].definition
         for namespace, members in grouped(functions)

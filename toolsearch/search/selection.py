@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from toolsearch.definitions.entries import Function
-from toolsearch.definitions.jsontext import BYTES_PER_TOKEN, dumps
+from toolsearch.definitions.jsontext import BYTES_PER_TOKEN
 from toolsearch.definitions.limits import MAX_NAME_CHARS, MAX_PER_NAMESPACE
 from toolsearch.definitions.wire import Options
 from toolsearch.search.directory import Directory, Mask
-from toolsearch.search.output import render_output
+from toolsearch.search.output import render_namespace, render_output
 
 _ENVELOPE_BYTES = len(render_output("x" * MAX_NAME_CHARS, []))
-_MEMBERS_BYTES = len(',"tools":[]')
 
 
 class Selection:
@@ -71,7 +70,7 @@ class Selection:
         if self._options.flat:
             size += len(self._directory.flat_names[function.path]) - len(function.name)
         elif namespace and not siblings:
-            size += len(dumps(namespace.head)) + _MEMBERS_BYTES
+            size += len(render_namespace(namespace, []))
         if self.chosen and size > self._free_bytes:
             return False
         self._free_bytes -= size
