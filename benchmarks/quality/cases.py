@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from string import ascii_lowercase
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -27,6 +28,10 @@ from toolsearch.search.views import Fields
 SMALL_SIZES = (1, 3, 10, 30, 100)
 CATALOGS_OF_EACH_SIZE = 20
 KEYWORD_GOALS = 30
+GIBBERISH_GOALS = 30
+
+_ONSETS = (*"bdfgkmnpvwz", "bl", "br", "dr", "fl", "gl", "gr", "kr", "pl", "qu", "sk", "sn", "thr", "zw")
+_ENDINGS = (*"bxz", "ck", "le", "mp", "ng", "nk", "rp", "sh")
 
 
 class Case(NamedTuple):
@@ -122,3 +127,19 @@ def terse_cases(servers: Set, encoder: Encoder | None) -> Iterator[Case]:
         paths = {member.path for member in members}
         if own := [goal for goal in goals if goal.expect and goal.expect[0][0] in paths]:
             yield from cases_of(members, own + [goal for goal in goals if not goal.expect], encoder)
+
+
+def gibberish_cases(servers: Set, encoder: Encoder | None) -> Iterator[Case]:
+    """Made-up words and random letters, put to every few namespaces alone."""
+    draw = random.Random(1)
+    shapes = ("{}", "{} {}", "{} the {}", "{} {} {}", "{} a {} with {}")
+    texts = [draw.choice(shapes).format(*(_made_up(draw) for _ in range(3))) for _ in range(GIBBERISH_GOALS)]
+    for _, members in list(grouped(servers.functions))[::4]:
+        yield from cases_of(members, [Goal(text, [], 0) for text in texts], encoder)
+
+
+def _made_up(draw: random.Random) -> str:
+    if draw.random() < 0.3:
+        return "".join(draw.choices(ascii_lowercase, k=draw.randint(4, 8)))
+    syllables = (draw.choice(_ONSETS) + draw.choice("aeiou") for _ in range(draw.randint(1, 3)))
+    return "".join(syllables) + draw.choice(_ENDINGS)

@@ -15,7 +15,6 @@ from toolsearch.search.ranking import (
     Verdict,
     automatic_cut,
     fit_features,
-    logits_of,
     standings_of,
 )
 from toolsearch.search.weights import EMPTY_BELOW, FIT_FEATURES, Weights
@@ -61,9 +60,7 @@ def fit_chance(
     fits = np.array([bool(case.goal.expect) for part, _ in parts for case in part])
     share = np.array([weight / len(part) for part, weight in parts for _ in part])
     free = np.isin(FIT_FEATURES, list(names))
-    features = np.array(
-        [fit_features(own, logits_of(own, start).argmax(axis=1))[0, free] for own in evidence]
-    )
+    features = np.array([fit_features(own)[0, free] for own in evidence])
     mean, scale = features.mean(axis=0), features.std(axis=0) + 1e-3
     design = np.column_stack([(features - mean) / scale, np.ones(len(fits))])
 
@@ -83,14 +80,14 @@ def fit_chance(
     return replace(start, fit=fit, bias=float(SOFTENING * found[-1] - fit[free] @ mean))
 
 
-def fit_bias(sets: Sequence[tuple[Sequence[Case], float]], start: Weights) -> Weights:
-    """The lowest at which no set has more than its allowed share of wrongly empty answers."""
+def fit_bias(sets: Sequence[tuple[Sequence[Case], float]], start: Weights, margin: float) -> Weights:
+    """`margin` over the lowest at which no set has more than its allowed share of wrongly empty answers."""
     limits = []
     for cases, allowed in sets:
         if chances := sorted(Verdict.of(case.evidence, start).fit for case in _answerable(cases, start)):
             limits.append(chances[int(allowed * sum(bool(case.goal.expect) for case in cases))])
     shift = _logit(EMPTY_BELOW) - _logit(min(limits))
-    return replace(start, bias=round(start.bias + shift + 0.02, 2))
+    return replace(start, bias=round(start.bias + shift + margin + 0.02, 2))
 
 
 def _logit(chance: float) -> float:

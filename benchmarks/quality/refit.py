@@ -10,6 +10,7 @@ from benchmarks.quality.cases import (
     Case,
     cases_of,
     example_cases,
+    gibberish_cases,
     keyword_cases,
     small_catalog_cases,
     terse_cases,
@@ -18,24 +19,25 @@ from benchmarks.quality.fitting import fit_bias, fit_chance, fit_ranking, outcom
 from benchmarks.quality.sets import ENGLISH, Set, family_of
 from toolsearch.definitions.jsontext import Json
 from toolsearch.search import weights as shipped
+from toolsearch.search.context import CONTEXT
 from toolsearch.search.encoders import Encoder
 from toolsearch.search.evaluation import summary_of
-from toolsearch.search.evidence import CONTEXT, MEANING, SETTINGS, SIGNALS
+from toolsearch.search.evidence import MEANING, SETTINGS, SIGNALS
 from toolsearch.search.weights import FIT_FEATURES, Weights
 
-RANKING = ("bm25", "every_word", "goal_covered", "name_covered", "arguments_covered", "meaning")
-WORDS_RANKING = (
-    "bm25",
-    "every_word",
-    "goal_covered",
-    "name_covered",
-    "description_covered",
-    "arguments_covered",
-)
+_WORDS = ("bm25", "every_word", "goal_covered", "name_covered", "arguments_covered")
+# The signals that earn their place with each model.
+RANKING = {
+    "default": (*_WORDS, "meaning"),
+    "fast": (*_WORDS, "meaning", "same_effect"),
+    "none": (*_WORDS, "description_covered"),
+}
 BRIEF = ("bm25", "every_word", "name_covered", "meaning")
 CHANCE = ("goal_covered", "name_covered", *CONTEXT)
 WRONGLY_EMPTY = 0.008
 WRONGLY_EMPTY_TERSE = 0.02  # Those goals are as oblique as they could be made.
+# In log odds, for goals unlike any here. The others have theirs from the terse goals that they cannot read.
+MARGIN = {"default": 0.3}
 TERSE_CATALOG = "livemcpbench_steps"
 
 _ZERO = Weights.of({key: {} for key in (*SETTINGS, "fit")} | {"bias": 0})
@@ -44,16 +46,20 @@ _ZERO = Weights.of({key: {} for key in (*SETTINGS, "fit")} | {"bias": 0})
 @dataclass(frozen=True)
 class Material:
     ranking: Sequence[str]
+    margin: float
     whole: dict[str, list[Case]]  # By set.
     small: dict[str, list[Case]]
     keywords: dict[str, list[Case]]
     examples: list[list[Case]]
     terse: list[Case]
+    gibberish: list[Case]
 
     @classmethod
     def of(cls, sets: Sequence[Set], encoder: Encoder | None) -> Self:
+        model = encoder.name if encoder else "none"
         return cls(
-            RANKING if encoder else WORDS_RANKING,
+            RANKING.get(model, RANKING["fast"]),
+            MARGIN.get(model, 0),
             {own.name: cases_of(own.functions, own.goals, encoder) for own in sets},
             {own.name: list(small_catalog_cases(own, encoder)) for own in sets if own.name in ENGLISH},
             {own.name: keyword_cases(own, encoder) for own in sets if own.name in ENGLISH},
@@ -64,6 +70,7 @@ class Material:
                 for cases in example_cases(own, encoder)
             ],
             [case for own in sets if own.name == TERSE_CATALOG for case in terse_cases(own, encoder)],
+            [case for own in sets if own.name == TERSE_CATALOG for case in gibberish_cases(own, encoder)],
         )
 
     def fit_ranking(self, left_out: str | None, signals: Sequence[str]) -> Weights:
@@ -83,14 +90,18 @@ class Material:
         brief = weights.ranking[SETTINGS.index("brief")]
         brief[SIGNALS.index("examples_lead")] = brief[MEANING]
         weights = fit_ranking(
-            self.examples, weights, always=["examples_lead"], taught=set(SIGNALS) - {"every_word"}
+            self.examples,
+            weights,
+            always=["examples_lead"],
+            taught=set(SIGNALS) - {"every_word", "same_effect"},
         )
         small = [case for name, cases in self.small.items() if family_of(name) != left_out for case in cases]
         whole = [cases for name, cases in self.whole.items() if family_of(name) != left_out]
         english = [case for name in self.small if family_of(name) != left_out for case in self.whole[name]]
-        weights = fit_chance([(small, 1, 0.3), (self.terse, 1, 1), (english, 1.5, 0)], weights, CHANCE)
+        groups = [(small, 1, 0.3), (self.terse, 1, 1), (english, 1.5, 0), (self.gibberish, 0, 0.6)]
+        weights = fit_chance(groups, weights, CHANCE)
         allowed = [(cases, WRONGLY_EMPTY) for cases in (*whole, small)]
-        return fit_bias([*allowed, (self.terse, WRONGLY_EMPTY_TERSE)], weights)
+        return fit_bias([*allowed, (self.terse, WRONGLY_EMPTY_TERSE)], weights, self.margin)
 
     def left_out_scores(self) -> dict[str, Json]:
         fitted = {family: self.fit(family) for family in dict.fromkeys(map(family_of, self.whole))}

@@ -12,7 +12,9 @@ from rank_bm25 import BM25Okapi
 from tests.search.catalogs import WORKPLACE, function
 from toolsearch.definitions.entries import functions_of
 from toolsearch.search import bm25
+from toolsearch.search.arrays import on_grid
 from toolsearch.search.bags import Bags
+from toolsearch.search.goal_vectors import GoalVectors
 from toolsearch.search.index import Index
 from toolsearch.search.needs import MAX_CLAUSES
 from toolsearch.search.text import words_of
@@ -158,6 +160,16 @@ def test_inference_is_one_call_and_is_not_repeated(fast_encoder):
     index.rank(["close it and tell Ann", "book a room"], None, limit=8, min_score=None)
     paths(index, " ".join(f"Do step number{step}." for step in range(500)))
     assert [len(texts) for texts in encoder.calls] == [1, 1, 4, 1 + MAX_CLAUSES]
+
+
+def test_a_thousand_goals_are_remembered_exactly_and_cost_a_catalog_no_memory(fast_encoder):
+    encoder = Watched(fast_encoder)
+    vectors, goals = GoalVectors(encoder), [f"goal {n}" for n in range(1024)]
+    first, again = vectors.of(goals), vectors.of(goals)
+    assert encoder.calls == [goals]
+    assert all(np.array_equal(first[goal], again[goal]) for goal in goals)
+    assert np.array_equal(again[goals[0]], on_grid(fast_encoder.embed_goals(goals[:1]))[0])
+    assert index_of(FUNCTIONS[:1], fast_encoder).nbytes < 20_000
 
 
 def test_any_text_gets_a_sound_ranking(fast_encoder):

@@ -72,3 +72,8 @@ def test_a_named_function_scores_one_and_says_why(any_workplace):
     assert any_workplace.hits("sendEmail")[0]["score"] == 1
     assert "sendEmail" in any_workplace.reasons("sendEmail", "send_email")["named"]
     assert len(any_workplace.paths("sendEmail", min_score=0)) == 8
+
+
+def test_one_word_that_is_too_long_to_be_a_plain_one_is_a_name(any_workplace):
+    found = any_workplace.paths("cancel the order with SEQUENTIALTHINKING")
+    assert found[:2] == ["sequentialthinking", "shop.cancel_order"]

@@ -59,3 +59,25 @@ def test_min_score_zero_answers_anyway(any_workplace):
 def test_a_goal_of_filler_words_can_still_be_meant(any_encoder):
     searcher = Searcher([*WORKPLACE, function("who_am_i", "Get the signed-in user.")], any_encoder)
     assert searcher.paths("who am I?")[0] == "who_am_i"
+
+
+GIBBERISH = ["zorblax the quuxinator", "flibber jabberwock snarfle", "asdf qwer zxcv"]
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, len(WORKPLACE)])
+def test_gibberish_is_answered_empty(any_encoder, size):
+    searcher = Searcher(WORKPLACE[-size:], any_encoder)
+    assert [goal for goal in GIBBERISH if searcher.paths(goal)] == []
+
+
+@pytest.mark.parametrize("goal", ["what is 17 * 23", "sqrt(2)", "square root of two"])
+def test_a_goal_with_no_word_of_the_catalog_is_not_taken_for_gibberish(encoder, goal):
+    calculator = function("calculate", "Evaluate a mathematical expression.", expression="Its text")
+    assert Searcher([calculator], encoder).paths(goal) == ["calculate"]
+
+
+def test_the_more_doubt_that_anything_fits_the_shorter_the_answer(workplace):
+    goals = [*OFF_TOPIC, "do the usual thing", "sort it out", "make it better", "what about Tuesday"]
+    doubtful = [hits for hits in map(workplace.hits, goals) if hits and hits[0]["score"] < 0.37]
+    assert doubtful
+    assert all(len(hits) <= 1 + 16 * hits[0]["score"] for hits in doubtful)

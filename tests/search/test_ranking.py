@@ -170,6 +170,17 @@ def test_reasons_name_the_words_and_their_fields(any_workplace):
     )
 
 
+@pytest.mark.parametrize("goal", ["when does it arrive", "my deliveries", "delivery"])
+def test_a_reason_names_the_best_field_that_has_any_form_of_the_word(any_workplace, goal):
+    reasons = any_workplace.reasons(f"{goal} for order 7", "shop.get_shipping_eta")
+    assert "namespace's description" not in " ".join(reasons.values())
+
+
+def test_a_question_prefers_the_function_that_reads(fast_encoder):
+    siblings = [function(f"{verb}_watchers", "A page's watchers.") for verb in ("add", "list", "remove")]
+    assert Searcher(siblings, fast_encoder).paths("who are the watchers")[0] == "list_watchers"
+
+
 EXAMPLES = ["the printer on floor two is jammed", "my laptop will not boot", "the office wifi is down again"]
 
 

@@ -8,6 +8,7 @@ from itertools import repeat
 import numpy as np
 
 from toolsearch.search.arrays import Ints, Mask, best
+from toolsearch.search.context import CONTEXT, may_be_nonsense, meaning_context, other_subject
 from toolsearch.search.embedded import Closeness, Embedded
 from toolsearch.search.encoders.base import Floats
 from toolsearch.search.lexicon import FILLER
@@ -23,26 +24,17 @@ WORD_SIGNALS = (
     "name_covered",
     "description_covered",
     "arguments_covered",
+    "same_effect",
 )
 EXAMPLE_SIGNALS = ("examples_lead", "examples_blend", "nearest_example", "has_examples")
 SIGNALS = (*WORD_SIGNALS, "meaning", *EXAMPLE_SIGNALS)
 EVERY_WORD = SIGNALS.index("every_word")
+SAME_EFFECT = SIGNALS.index("same_effect")
 MEANING = SIGNALS.index("meaning")
 # Each has weights of its own for the signals, which count as far as it holds. A brief goal is better judged by
 # its meaning than by its few words, and examples can count for more when a function's rivals have them too.
 SETTINGS = ("always", "brief", "taught")
 BRIEF, TAUGHT = 1, 2
-# Of a text and the catalog: these tell whether anything fits.
-WORD_CONTEXT = ("length", "says_nothing", "size")
-MEANING_CONTEXT = (
-    "best_background",
-    "near_background",
-    "best_catalog",
-    "near_catalog",
-    "best_typicality",
-    "typicality",
-)
-CONTEXT = WORD_CONTEXT + MEANING_CONTEXT
 
 SHORTLIST = 40
 
@@ -51,7 +43,6 @@ _BY_WORDS_ALONE = 4
 _BM25_IN_SPREADS = 2.0  # What a unit of BM25 is worth in the first pass.
 _EXAMPLES_HANDICAP = 2.5  # Any goal is about this many spreads closer to other goals than to a description.
 _STAND_IN_RANK = 3
-_NEAR_BACKGROUND = 5
 _BRIEF_GOAL_WORDS = 3
 # Past these, a goal or a catalog gives no more cause to answer with nothing.
 _LONG_GOAL_WORDS = 12
@@ -117,18 +108,33 @@ class Gatherer:
         says_nothing = [all(probe.word in FILLER or probe.word.isdigit() for probe in own) for own in probes]
         signals = np.zeros((len(SIGNALS), len(texts), len(candidates)), np.float32)
         signals[0] = bm25[:, candidates]
-        signals[1:MEANING] = self.wording.coverage(
-            overlap, [[rows[probe.word] for probe in own] for own in probes]
-        )
+        rows_of_texts = [[rows[probe.word] for probe in own] for own in probes]
+        signals[EVERY_WORD:SAME_EFFECT] = self.wording.coverage(overlap, rows_of_texts)
+        signals[SAME_EFFECT] = [self.wording.same_effect(text, candidates) for text in texts]
         signals[EVERY_WORD, says_nothing] = 0
         signals[-1] = has_examples = self.has_examples[candidates]
 
         size = len(eligible) if allowed is None else int(np.count_nonzero(allowed))
+        log_size = math.log1p(min(size, _LARGE_CATALOG))
         length = np.log1p([min(len(own), _LONG_GOAL_WORDS) for own in probes])
         context = np.zeros((len(CONTEXT), len(texts)), np.float32)
-        context[:3] = length, says_nothing, [math.log1p(min(size, _LARGE_CATALOG))] * len(texts)
+        context[:3] = length, says_nothing, [log_size] * len(texts)
         if closeness and vectors is not None and self.yardstick and len(candidates):
-            signals[MEANING:-1], context[3:] = self._meaning(vectors, closeness, candidates, self.yardstick)
+            background = self.yardstick.background(vectors)
+            level = background.sum(axis=1, keepdims=True) / background.shape[1]
+            background -= level
+            views, blend, nearest = above = Closeness(*(each[:, candidates] - level for each in closeness))
+            meaning = _with_examples(above, has_examples)
+            signals[MEANING:-1] = views, meaning - views, blend - views, np.maximum(nearest - blend, 0)
+            own_rows = self.embedded.rows[candidates]
+            context[3:-2] = meaning_context(background, meaning, own_rows, log_size, self.yardstick)
+            best_matches = overlap.found.max(axis=1)
+            for row, (text, own) in enumerate(zip(texts, probes, strict=True)):
+                matches = best_matches[rows_of_texts[row]].tolist()
+                context[-2, row] = other_subject(own, matches, self.yardstick)
+                if may_be_nonsense(text, own):
+                    closest = float(level[row, 0] + max(background[row].max(), meaning[row].max()))
+                    context[-1, row] = self.yardstick.nonsense(vectors[row], closest)
 
         settings = np.ones((len(SETTINGS), len(texts)), np.float32)
         settings[BRIEF] -= np.maximum(length, math.log1p(_BRIEF_GOAL_WORDS)) / math.log1p(_LONG_GOAL_WORDS)
@@ -156,26 +162,6 @@ class Gatherer:
         chosen = np.array(list({*positions.tolist(), *named}), np.intp)
         return chosen.take(self.path_order[chosen].argsort())
 
-    def _meaning(
-        self, vectors: Floats, closeness: Closeness, candidates: Ints, yardstick: Yardstick
-    ) -> tuple[Sequence[Floats], Sequence[Floats]]:
-        """The signals from `meaning` to `nearest_example`, and MEANING_CONTEXT."""
-        background = yardstick.background(vectors)
-        level = background.mean(axis=1, keepdims=True)
-        background -= level
-        views, blend, nearest = own = Closeness(*(each[:, candidates] - level for each in closeness))
-        meaning = _with_examples(own, self.has_examples[candidates])
-        catalog = np.sort(meaning)
-        typicality = yardstick.typicality(self.embedded.rows[candidates])
-        return (views, meaning - views, blend - views, np.maximum(nearest - blend, 0)), (
-            background[:, -1],
-            _top_mean(background, _NEAR_BACKGROUND),
-            catalog[:, -1],
-            _top_mean(catalog, min(len(candidates), SHORTLIST) // 4 or 1),
-            typicality[meaning.argmax(axis=1)],
-            typicality.mean().repeat(len(vectors)),
-        )
-
 
 def _with_examples(closeness: Closeness, has_examples: Floats) -> Floats:
     if closeness.blend is closeness.views:
@@ -183,9 +169,3 @@ def _with_examples(closeness: Closeness, has_examples: Floats) -> Floats:
     by_examples = np.maximum(closeness.blend, closeness.nearest) - _EXAMPLES_HANDICAP * has_examples
     closest: Floats = np.maximum(closeness.views, by_examples)
     return closest
-
-
-def _top_mean(ascending: Floats, count: int) -> Floats:
-    top = ascending[:, -count:]
-    means: Floats = top.sum(axis=1) / top.shape[1]
-    return means

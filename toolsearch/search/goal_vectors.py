@@ -3,13 +3,20 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from toolsearch.search.arrays import on_grid
 from toolsearch.search.encoders.base import Encoder, Floats
 
-_REMEMBERED = 128
+# By the whole process, so that about 10 MB serve one busy catalog as well as thousands of idle ones.
+_REMEMBERED = 8192
+
+_recent: OrderedDict[tuple[int, str], NDArray[np.float16]] = OrderedDict()  # Exact for rows on the grid.
+_lock = threading.Lock()
+_owners = count()
 
 
 class GoalVectors:
@@ -17,19 +24,18 @@ class GoalVectors:
 
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
-        self._recent: OrderedDict[str, Floats] = OrderedDict()
-        self._lock = threading.Lock()
-        self.nbytes = _REMEMBERED * (4 * encoder.dimensions + 400)  # When it is full.
+        self._owner = next(_owners)
 
     def of(self, texts: Sequence[str]) -> dict[str, Floats]:
-        with self._lock:
-            found = {text: self._recent[text] for text in texts if text in self._recent}
+        with _lock:
+            found = {text: _recent[self._owner, text] for text in texts if (self._owner, text) in _recent}
         if missing := [text for text in dict.fromkeys(texts) if text not in found]:
-            found.update(zip(missing, map(np.copy, on_grid(self._encoder.embed_goals(missing))), strict=True))
-        with self._lock:
+            rows = on_grid(self._encoder.embed_goals(missing))
+            found |= {text: row.astype(np.float16) for text, row in zip(missing, rows, strict=True)}
+        with _lock:
             for text, vector in found.items():
-                self._recent[text] = vector
-                self._recent.move_to_end(text)
-            while len(self._recent) > _REMEMBERED:
-                self._recent.popitem(last=False)
-        return found
+                _recent[self._owner, text] = vector
+                _recent.move_to_end((self._owner, text))
+            while len(_recent) > _REMEMBERED:
+                _recent.popitem(last=False)
+        return {text: vector.astype(np.float32) for text, vector in found.items()}

@@ -67,11 +67,10 @@ class Index:
         embedded = Embedded(dimensions, texts, vectors, sources, before.embedded if before else None)
         counts = np.array([len(function.examples) for function in functions], np.float32)
         self._gatherer: Gatherer = Gatherer(wording, embedded, yardstick, counts / (counts + 2), path_order)
-        self._goal_vectors: GoalVectors | None = None
+        self._goal_vectors: GoalVectors | None = (
+            previous._goal_vectors if previous else GoalVectors(encoder) if encoder else None
+        )
         self.nbytes = wording.nbytes + embedded.nbytes + self._names.nbytes + 17 * len(functions)
-        if encoder:
-            self._goal_vectors = previous._goal_vectors if previous else GoalVectors(encoder)
-            self.nbytes += self._goal_vectors.nbytes if self._goal_vectors else 0
 
     def rank(
         self, goals: Sequence[str], allowed: Mask | None, *, limit: int, min_score: float | None

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
-from toolsearch.search.text import stem
+from toolsearch.search.text import stem, words_of_chunk
 
 _DATA = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text("utf-8"))
 _ABBREVIATIONS: dict[str, str] = _DATA["abbreviations"]
@@ -33,7 +33,15 @@ FILLER = frozenset(_DATA["filler"].split())
 VAGUE = frozenset(_DATA["vague"].split())
 NAMING = FILLER.union(_DATA["naming"].split())
 ACTIONS = frozenset(phrase.split()[0] for phrases in _sets("actions") for phrase in phrases)
+EFFECTS = len(_DATA["effects"])
 _SYNONYMS = _synonyms()
+_EFFECTS = {word: kind for kind, words in enumerate(_DATA["effects"].values(), 1) for word in words.split()}
+
+
+def effect_of(text: str) -> int:
+    """A number for whether its first telling word reads, writes or removes; 0 if no word tells."""
+    words = (word for chunk in text.split() for word in words_of_chunk(chunk))
+    return next((_EFFECTS[word] for word in words if word in _EFFECTS), 0)
 
 
 def synonyms(terms: Sequence[str], start: int) -> list[str]:

@@ -12,6 +12,7 @@ from toolsearch.search.text import words_of
 
 _IDENTIFIER = re.compile(r"[\w-]+(?:(?:[./]|::?)[\w-]+)*", re.ASCII)
 _PATH_JOINT = re.compile(r"[./:]+|__+")
+_LONGEST_PLAIN_WORD = 15
 _MAX_PARTS = 4  # Of one path: namespaces and names may hold `__` themselves.
 
 
@@ -91,7 +92,8 @@ class Names:
         paths, names = self._by_path.get(key, []), self._by_name.get(key, [])
         if not paths and not names:
             return []
-        if len(words_of(written)) < 2:  # One word names only a function whose own name is several.
+        if len(key) <= _LONGEST_PLAIN_WORD and len(words_of(written)) < 2:
+            # What may be a plain word names only a function whose own name is several.
             paths, names = [], [p for p in names if len(words_of(self._functions[p].name)) > 1]
         found = _within(paths + names, allowed)
         exact = [p for p in found if written in (self._functions[p].path, self._functions[p].name)]

@@ -20,6 +20,7 @@ _MAX_RESPELLED = 16
 
 class Probe(NamedTuple):
     word: str
+    term: str
     weight: float  # Its IDF, or less if it is vague.
     matches: dict[int, float]  # The terms that stand for it, each with a strength up to 1.
 
@@ -69,7 +70,7 @@ class Prober:
         weight = math.log1p((self._bm25.size + 0.5) / 1.5)  # An unknown word weighs as the rarest would.
         if term in known:
             weight, matches[known[term]] = float(self._bm25.idf[known[term]]), 1.0
-        return Probe(word, weight * (_VAGUE_WEIGHT if word in VAGUE else 1), matches)
+        return Probe(word, term, weight * (_VAGUE_WEIGHT if word in VAGUE else 1), matches)
 
     def _respell(self, word: str) -> tuple[list[str], list[str]]:
         if word not in self._respelled and len(self._respelled) < _MAX_RESPELLED:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import ceil
+from operator import itemgetter
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -62,7 +64,7 @@ class Verdict:
             return cls(evidence, [], [], {}, 0, fits=False)
         logits = logits_of(evidence, weights)
         winners = logits.argmax(axis=1)  # Candidates are in path order, so the first of equals wins.
-        fit = sigmoid((fit_features(evidence, winners) * weights.fit).sum(axis=1) + weights.bias)
+        fit = sigmoid((fit_features(evidence) * weights.fit).sum(axis=1) + weights.bias)
         fit = np.maximum(fit, WEAK_BELOW * evidence.signals[EVERY_WORD].max(axis=1))
         behind = logits - logits.max(axis=1, keepdims=True)
         scores = (fit[:, None] * np.exp(_SCORE_SLOPE * behind)).max(axis=0)
@@ -86,9 +88,9 @@ def logits_of(evidence: Evidence, weights: Weights) -> np.ndarray:
     return logits
 
 
-def fit_features(evidence: Evidence, winners: Ints) -> np.ndarray:
+def fit_features(evidence: Evidence) -> np.ndarray:
     """(texts, FIT_FEATURES)"""
-    return np.concatenate([evidence.signals[:, np.arange(len(winners)), winners], evidence.context]).T
+    return np.concatenate([evidence.signals.max(axis=2), evidence.context]).T
 
 
 def standings_of(verdicts: Sequence[Verdict], path_order: Ints) -> dict[int, Standing]:
@@ -101,11 +103,23 @@ def standings_of(verdicts: Sequence[Verdict], path_order: Ints) -> dict[int, Sta
         )
         for candidate, (position, share, order, score) in enumerate(rows):
             standing = Standing(candidate not in verdict.best_for, -share, order, score)
-            found[position] = min(standing, found.get(position, standing))
-    return dict(sorted(found.items(), key=lambda item: item[1]))
+            if position not in found or standing < found[position]:
+                found[position] = standing
+    return dict(sorted(found.items(), key=itemgetter(1)))
 
 
 def automatic_cut(standings: dict[int, Standing], limit: int) -> list[int]:
-    """Few when one function has nearly all of the chance, and up to `limit` when many share it."""
-    least = min(_MIN_SHARE, _OF_BEST_SHARE * max((-own.doubt for own in standings.values()), default=0))
-    return [p for p, own in standings.items() if not own.follows or -own.doubt >= least][:limit]
+    """Few when one function has nearly all of the chance, and up to `limit` when many share it.
+
+    The more doubt that anything fits, the less room for runners-up: more of them would seldom help.
+    """
+    if not standings:
+        return []
+    _, doubts, _, scores = zip(*standings.values(), strict=True)
+    room = ceil(limit * max(scores) / WEAK_BELOW)
+    least = min(_MIN_SHARE, _OF_BEST_SHARE * -min(doubts))
+    return [
+        position
+        for place, (position, own) in enumerate(standings.items())
+        if not own.follows or (place < room and -own.doubt >= least)
+    ][:limit]

@@ -47,16 +47,19 @@ def _word_reasons(candidate: int, workings: Workings, gatherer: Gatherer) -> Ite
     overlap, bags = workings.overlap, gatherer.wording.bags
     own = slice(overlap.bounds[candidate], overlap.bounds[candidate + 1])
     entries, likeness = overlap.entries[own], overlap.likeness[:, own]
+    terms = gatherer.wording.bm25.term_of_word[bags.words[entries]]
     exact: dict[int, list[str]] = {}
     alike: list[str] = []
     for row in np.argsort([-probe.weight for probe in workings.probes], kind="stable"):
-        written, most = workings.probes[row].word, likeness[row].max()
-        if most >= _ALIKE_FROM:
-            matched = entries[likeness[row] == most]
+        written, closest = workings.probes[row].word, likeness[row].argmax()
+        if likeness[row, closest] >= _ALIKE_FROM:
+            matched = entries[
+                terms == terms[closest]
+            ]  # Any form of the word, so that the best field is named.
             reach = (bags.counts[matched] > 0) * REACH
             entry, field = divmod(int(reach.argmax()), len(REACH))
             word = bags.vocabulary[bags.words[matched[entry]]]
-            if stem(word) == stem(written):
+            if stem(word) == workings.probes[row].term:
                 exact.setdefault(field, []).append(_quote(written))
             else:
                 alike.append(f"{_quote(written)} is like {_quote(word)} in its {_PLACES[field]}.")
@@ -74,7 +77,7 @@ def _best_example(
         if len(cosines):
             own = gatherer.embedded.view_cosine(workings.vectors[text], position)
             return function.examples[cosines.argmax()] if cosines.max() > own else None
-    wanted = {stem(probe.word) for probe in workings.probes}
+    wanted = {probe.term for probe in workings.probes}
     shared = [len(wanted.intersection(map(stem, words_of(example)))) for example in function.examples]
     return function.examples[shared.index(max(shared))] if any(shared) else None
 

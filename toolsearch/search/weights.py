@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolsearch.definitions.jsontext import Json
-from toolsearch.search.evidence import CONTEXT, SETTINGS, SIGNALS
+from toolsearch.search.context import CONTEXT
+from toolsearch.search.evidence import SETTINGS, SIGNALS
 
-FIT_FEATURES = SIGNALS + CONTEXT  # The signals are those of the best function.
+FIT_FEATURES = SIGNALS + CONTEXT  # Each signal at its highest over the candidates.
 
 EMPTY_BELOW = 0.1  # The score under which nothing fits. Each model's fit is scaled to it.
 

@@ -10,7 +10,7 @@ from toolsearch.search.arrays import Ints, cosines, gather
 from toolsearch.search.bags import FIELDS, Bags
 from toolsearch.search.bm25 import Bm25
 from toolsearch.search.encoders.base import Floats
-from toolsearch.search.lexicon import FILLER
+from toolsearch.search.lexicon import EFFECTS, FILLER, effect_of
 from toolsearch.search.probes import Probe, Prober
 from toolsearch.search.spelling import Speller
 from toolsearch.search.views import Fields
@@ -25,6 +25,7 @@ _COVERED = [Fields._fields.index(name) for name in ("name", "description", "argu
 _HAS_FIELD = np.unpackbits(np.arange(2**FIELDS, dtype=np.uint8)[:, None], 1, FIELDS, "little")
 _REACH_OF = (_HAS_FIELD * REACH).max(axis=1)
 _COVERED_OF = _HAS_FIELD[:, _COVERED].T.astype(np.float32)
+_AGREEMENT: Floats = np.pad(2 * np.eye(EFFECTS, dtype=np.float32) - 1, (1, 0))
 
 
 class Overlap(NamedTuple):
@@ -51,8 +52,12 @@ class Wording:
         self._importance = np.where(says_something, (self._idf / self._idf.max(initial=0)) ** _RARITY, 1e-4)
         self._yardstick = yardstick
         self._rows: NDArray[np.int8] = self._word_rows(previous)
+        self._effects: NDArray[np.int8] = np.zeros(len(sources), np.int8)
+        self._effects[sources < 0] = [effect_of(own.name) for own in fields]
+        if previous:
+            self._effects[sources >= 0] = previous._effects[sources[sources >= 0]]
         self.nbytes = self.bags.nbytes + self.bm25.nbytes + self._field_sets.nbytes + self._rows.nbytes
-        self.nbytes += 24 * len(vocabulary)
+        self.nbytes += 24 * len(vocabulary) + self._effects.nbytes
 
     def prober(self) -> Prober:
         return Prober(self.bm25, self._speller)
@@ -66,6 +71,11 @@ class Wording:
                 weight = strength**2 * min(1, probe.weight / float(self.bm25.idf[term]))
                 weights[term] = max(weight, weights.get(term, 0))
         return self.bm25.scores(weights) / (sum(probe.weight**2 for probe in probes) ** 0.5 or 1)
+
+    def same_effect(self, text: str, functions: Ints) -> Floats:
+        """1 where a function reads, writes or removes as the text asks, -1 where it does not, 0 if unknown."""
+        agreement: Floats = _AGREEMENT[effect_of(text)].take(self._effects[functions])
+        return agreement
 
     def overlap(self, probes: Sequence[Probe], functions: Ints) -> Overlap:
         entries, bounds = gather(self.bags.starts, functions)

@@ -1,10 +1,12 @@
 """What a model's vectors are measured against, so that a cosine means the same in every catalog.
 
 `background.txt` holds model-written descriptions of functions from many fields. A goal that is much closer
-to one of those than to anything in a catalog is probably meant for another catalog.
+to one of those than to anything in a catalog is probably meant for another catalog. `nonsense.txt` holds
+made-up words, and a goal that is closest to those is meant for none.
 """
 
 import threading
+from collections import Counter
 from collections.abc import Sequence
 from importlib.resources import files
 
@@ -13,14 +15,15 @@ from numpy.typing import NDArray
 
 from toolsearch.search.arrays import cosines, lengths, on_grid
 from toolsearch.search.encoders.base import Encoder, Floats
-from toolsearch.search.lexicon import FILLER
-from toolsearch.search.text import words_of
+from toolsearch.search.lexicon import ACTIONS, FILLER
+from toolsearch.search.text import stem, words_of
 from toolsearch.search.vector_cache import cached_vectors
 
 WORD_SCALE = 256  # A word's unit vector is stored in bytes, at this length.
 
 _BATCH = 2000
 _MULTILINGUAL = ("default",)
+_SUBJECT_USES = 4  # A word that more of the background has than this belongs to no one subject.
 _lock = threading.Lock()
 _yardsticks: dict[str, "Yardstick"] = {}
 
@@ -28,18 +31,30 @@ _yardsticks: dict[str, "Yardstick"] = {}
 class Yardstick:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
-        texts = files(__package__).joinpath("background.txt").read_text("utf-8").splitlines()
-        vectors = cached_vectors(encoder, texts)
+        texts, nonsense = _lines("background.txt"), _lines("nonsense.txt")
+        vectors = cached_vectors(encoder, texts + nonsense)
         self._rows = on_grid(np.array([vectors[text] for text in texts]))
         pairs = cosines(self._rows, self._rows)[np.triu_indices(len(texts), 1)]
         self.spread = max(float(pairs.std()), 1e-3)  # Of the cosines of unrelated texts.
         self._centre = on_grid(self._rows.mean(axis=0))
         self._level = float(pairs.mean())
         self._mean_word = encoder.word_vectors(sorted(set(words_of(" ".join(texts))) - FILLER)).mean(axis=0)
+        made_up = np.sum([vectors[text] for text in nonsense], axis=0)
+        self._nonsense = on_grid(made_up / lengths(made_up))
+        uses = Counter(term for text in texts for term in set(map(stem, words_of(text))))
+        subjects = {term for term, count in uses.items() if count <= _SUBJECT_USES}
+        self.subjects = frozenset(subjects.difference(map(stem, ACTIONS)))
 
-    def background(self, goals: Floats) -> Floats:
-        """(goals, descriptions): each goal's cosines in spreads, highest last."""
-        return np.sort(cosines(goals, self._rows)) / np.float32(self.spread)
+    def background(self, rows: Floats) -> Floats:
+        """(rows, descriptions): cosines in spreads."""
+        return cosines(rows, self._rows) / np.float32(self.spread)
+
+    def nonsense(self, goal: Floats, closest: float) -> float:
+        """How much closer it is to made-up text than to the `closest` description, in spreads.
+
+        Squared, since a name or another language is a little closer and only gibberish is much closer.
+        """
+        return max(0, float(goal @ self._nonsense) / self.spread - closest) ** 2
 
     def typicality(self, rows: Floats) -> Floats:
         """How many spreads closer functions are to any text than the background is. Style moves this."""
@@ -61,6 +76,10 @@ class Yardstick:
         if word.isascii():
             return word.isalpha() and word not in FILLER
         return self._encoder.name in _MULTILINGUAL
+
+
+def _lines(name: str) -> list[str]:
+    return files(__package__).joinpath(name).read_text("utf-8").splitlines()
 
 
 def yardstick_of(encoder: Encoder) -> Yardstick:
