@@ -3,9 +3,11 @@
 import ctypes
 import shutil
 import sys
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,10 @@ FORMAT = 2  # Part of the id: raise it with any change to the prepared files or 
 GRAPH = "graph.onnx"
 PROBE = "probe.onnx"
 TABLE = "table.npy"
+
+_GOAL_THREADS = (
+    2  # Someone waits for a goal. On a text so short, more threads would only wait for each other.
+)
 
 
 def open_model(name: str, source: Preset | Folder) -> "OnnxEncoder":
@@ -50,19 +56,19 @@ def _prepare(name: str, source: Preset | Folder, folder: Path) -> None:
 
     print(f"Preparing the embedding model {name!r}, once, in {folder.parent}", file=sys.stderr)
     files = source.fetch()
-    partial = folder.with_suffix(".partial")
-    partial.mkdir(exist_ok=True)
-    (partial / TOKENIZER).write_bytes(slim_tokenizer(files / TOKENIZER))
-    (partial / PROBE).write_bytes(overflow_probe().SerializeToString())
+    unfinished = folder.with_suffix(".partial")
+    unfinished.mkdir(exist_ok=True)
+    (unfinished / TOKENIZER).write_bytes(slim_tokenizer(files / TOKENIZER))
+    (unfinished / PROBE).write_bytes(overflow_probe().SerializeToString())
     graph, table = convert(files, source.precision)
-    (partial / GRAPH).write_bytes(graph.SerializeToString())
-    np.save(partial / TABLE, table)
+    (unfinished / GRAPH).write_bytes(graph.SerializeToString())
+    np.save(unfinished / TABLE, table)
     shutil.rmtree(folder, ignore_errors=True)
-    partial.rename(folder)
+    unfinished.rename(folder)
 
 
 class OnnxEncoder:
-    """Runs each text alone and on one thread, without the GIL and without a lock.
+    """Runs each text alone, without the GIL and without a lock.
 
     So a vector cannot depend on its batch, and no time goes to padding.
     """
@@ -71,23 +77,28 @@ class OnnxEncoder:
         self.name = name
         self.id = folder.name
         self._table = np.asarray(np.load(folder / TABLE, mmap_mode="r"))
-        self._session = _session(folder / GRAPH, _signed_weights_overflow(folder / PROBE))
+        session_on = partial(_session, folder / GRAPH, _signed_weights_overflow(folder / PROBE))
+        self._for_goals = session_on(min(_GOAL_THREADS, usable_cores()))
+        # Functions take one core each, and most starts have none to embed.
+        self._for_functions, self._opening = cache(session_on), threading.Lock()
         self._tokenizer = load_tokenizer(folder / TOKENIZER)
-        self._inputs = [each.name for each in self._session.get_inputs()]
+        self._inputs = [each.name for each in self._for_goals.get_inputs()]
         self._helpers = ThreadPoolExecutor(max(1, usable_cores() - 1), "clauses")
-        self.dimensions = len(self._vector("", GOAL_TOKENS))
+        self.dimensions = len(self._goal_vector(""))
         _return_freed_memory()
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        return self._matrix([self._vector(text, FUNCTION_TOKENS) for text in texts])
+        with self._opening:
+            session = self._for_functions()
+        return self._matrix([self._vector(session, text, FUNCTION_TOKENS) for text in texts])
 
     def embed_goals(self, texts: Sequence[str]) -> Floats:
         """The first text runs here, and the others beside it: a goal's clauses take about as long as it does."""
-        others = [self._helpers.submit(self._vector, text, GOAL_TOKENS) for text in texts[1:]]
-        rows = [self._vector(text, GOAL_TOKENS) for text in texts[:1]]
+        others = [self._helpers.submit(self._goal_vector, text) for text in texts[1:]]
+        rows = [self._goal_vector(text) for text in texts[:1]]
         # What no helper has begun is done here, from the far end, so a busy helper holds nothing up.
         late = [
-            self._vector(text, GOAL_TOKENS) if other.cancel() else other.result()
+            self._goal_vector(text) if other.cancel() else other.result()
             for text, other in zip(reversed(texts), reversed(others), strict=False)
         ]
         return self._matrix(rows + late[::-1])
@@ -102,7 +113,10 @@ class OnnxEncoder:
     def _matrix(self, rows: list[Floats]) -> Floats:
         return np.array(rows, np.float32).reshape(len(rows), self.dimensions)
 
-    def _vector(self, text: str, most_tokens: int) -> Floats:
+    def _goal_vector(self, text: str) -> Floats:
+        return self._vector(self._for_goals, text, GOAL_TOKENS)
+
+    def _vector(self, session: Any, text: str, most_tokens: int) -> Floats:
         tokens = self._tokenizer.encode(well_formed(text)).ids
         del tokens[most_tokens - 1 : -1]  # The end mark stays.
         ids = np.array([tokens], np.int64)
@@ -116,13 +130,15 @@ class OnnxEncoder:
                 "token_type_ids": np.zeros_like(ids),
             }
             feed = {name: usual[name] for name in self._inputs}
-        total: Floats = np.atleast_2d(self._session.run(None, feed)[0][0]).sum(axis=0)
+        total: Floats = np.atleast_2d(session.run(None, feed)[0][0]).sum(axis=0)
         return total / np.linalg.norm(total)
 
 
-def _session(path: Path, unsigned_weights: bool = False) -> Any:
+def _session(path: Path, unsigned_weights: bool = False, threads: int = 1) -> Any:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = threads
+    # A thread that spins is a little quicker on an idle machine, and twice as slow on a busy one.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.log_severity_level = 4  # Failures are raised; logging them too would print them twice.
     options.add_session_config_entry("session.x64quantprecision", str(int(unsigned_weights)))
     return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
