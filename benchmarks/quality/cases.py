@@ -1,7 +1,6 @@
 """The labelled evidence that weights are fitted on."""
 
 import random
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,16 +17,12 @@ from toolsearch.definitions.wire import DEFAULT_LIMIT
 from toolsearch.search.encoders import Encoder, Floats
 from toolsearch.search.evidence import Evidence
 from toolsearch.search.index import Index
-from toolsearch.search.lexicon import FILLER
 from toolsearch.search.named import Names
 from toolsearch.search.snapshot import Snapshot
-from toolsearch.search.text import stem, words_of
 from toolsearch.search.vector_cache import cached_vectors
-from toolsearch.search.views import Fields
 
 SMALL_SIZES = (1, 3, 10, 30, 100)
 CATALOGS_OF_EACH_SIZE = 20
-KEYWORD_GOALS = 30
 GIBBERISH_GOALS = 30
 
 _ONSETS = (*"bdfgkmnpvwz", "bl", "br", "dr", "fl", "gl", "gr", "kr", "pl", "qu", "sk", "sn", "thr", "zw")
@@ -71,22 +66,6 @@ def example_cases(taught: Set, encoder: Encoder | None) -> Iterator[list[Case]]:
     for counts in ((10,), (10,), (10,), (1, 3), (0, 0, 1, 3, 10), (0, 0, 1, 3, 10), (0,) * 12 + (1, 3, 10)):
         functions = [replace(own, examples=own.examples[: draw.choice(counts)]) for own in taught.functions]
         yield cases_of(functions, taught.goals, encoder)
-
-
-def keyword_cases(labelled: Set, encoder: Encoder | None) -> list[Case]:
-    """Goals of one or two words that only one function has, in any field. People search so; no set does."""
-    draw = random.Random(labelled.name)
-    words = {
-        own.path: sorted({word for word in words_of(" ".join(Fields.of(own))) if word.isalpha()} - FILLER)
-        for own in labelled.functions
-    }
-    uses = Counter(term for own in words.values() for term in {stem(word) for word in own})
-    rare = {path: found for path, own in words.items() if (found := [w for w in own if uses[stem(w)] == 1])}
-    goals = [
-        Goal(" ".join([draw.choice(rare[path]), *draw.sample(words[path], draw.randrange(2))]), [[path]], 0)
-        for path in draw.sample(list(rare), min(len(rare), KEYWORD_GOALS))
-    ]
-    return cases_of(labelled.functions, goals, encoder)
 
 
 def small_catalog_cases(labelled: Set, encoder: Encoder | None) -> Iterator[Case]:

@@ -19,7 +19,7 @@ from toolsearch.search.ranking import (
 )
 from toolsearch.search.weights import EMPTY_BELOW, FIT_FEATURES, Weights
 
-RIDGE = 1e-3
+RANKING_RIDGE, CHANCE_RIDGE = 1e-3, 2e-4
 REWEIGHTINGS = 6
 SOFTENING = 0.5  # Spreads scores over the scale, where the regression would put most next to 0 or 1.
 
@@ -44,7 +44,7 @@ def fit_ranking(sets: Sequence[Sequence[Case]], start: Weights, **moving: Collec
         curve = (flat * (chances * share[:, None]).reshape(-1, 1)).T @ flat - (means.T * share) @ means
         return ((chances - wanted) * share[:, None]).ravel() @ flat, curve
 
-    weights[free] = (_newton(slopes, len(scale)) / scale).round(2)
+    weights[free] = (_newton(slopes, len(scale), RANKING_RIDGE) / scale).round(2)
     return replace(start, ranking=weights.reshape(start.ranking.shape))
 
 
@@ -73,7 +73,7 @@ def fit_chance(
     # A no that looks just like a yes often has an unlabelled fit, and is answered in any case: it counts less.
     trusted = share
     for _ in range(REWEIGHTINGS):
-        found = _newton(slopes, design.shape[1])
+        found = _newton(slopes, design.shape[1], CHANCE_RIDGE)
         trusted = share * np.where(fits, 1, 2 * sigmoid(-design @ found))
     fit = np.zeros(len(FIT_FEATURES))
     fit[free] = (SOFTENING * found[:-1] / scale).round(2)
@@ -134,11 +134,13 @@ def _need_rows(cases: Sequence[Case]) -> Iterator[tuple[np.ndarray, np.ndarray, 
                 yield design, np.pad(right, padding), np.pad(~any_need[kept], padding), share
 
 
-def _newton(slopes: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]], size: int) -> np.ndarray:
+def _newton(
+    slopes: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]], size: int, ridge: float
+) -> np.ndarray:
     weights = np.zeros(size)
     for _ in range(30):
         gradient, curve = slopes(weights)
-        step = np.linalg.solve(curve + RIDGE * np.eye(size), gradient + RIDGE * weights)
+        step = np.linalg.solve(curve + ridge * np.eye(size), gradient + ridge * weights)
         weights -= step / max(1, 2 * np.abs(step).max())
         if np.abs(step).max() < 1e-3:
             break

@@ -11,7 +11,6 @@ from benchmarks.quality.cases import (
     cases_of,
     example_cases,
     gibberish_cases,
-    keyword_cases,
     small_catalog_cases,
     terse_cases,
 )
@@ -25,19 +24,16 @@ from toolsearch.search.evaluation import summary_of
 from toolsearch.search.evidence import MEANING, SETTINGS, SIGNALS
 from toolsearch.search.weights import FIT_FEATURES, Weights
 
-_WORDS = ("bm25", "every_word", "goal_covered", "name_covered", "arguments_covered")
-# The signals that earn their place with each model.
-RANKING = {
-    "default": (*_WORDS, "meaning"),
-    "fast": (*_WORDS, "meaning", "same_effect"),
-    "none": (*_WORDS, "description_covered"),
-}
-BRIEF = ("bm25", "every_word", "name_covered", "meaning")
+_WORDS = ("bm25", "goal_covered", "name_covered", "arguments_covered", "same_effect")
+# The signals that earn their place, with a model and with none.
+RANKING, WORDS_RANKING = (*_WORDS, "meaning"), (*_WORDS, "description_covered")
+BRIEF = ("bm25", "name_covered", "same_effect", "meaning")
 CHANCE = ("goal_covered", "name_covered", *CONTEXT)
 WRONGLY_EMPTY = 0.008
 WRONGLY_EMPTY_TERSE = 0.02  # Those goals are as oblique as they could be made.
 # In log odds, for goals unlike any here. The others have theirs from the terse goals that they cannot read.
 MARGIN = {"default": 0.3}
+OTHER_LANGUAGES = {"default": ("acebench_zh", "bfcl_static_ar2en")}  # Fitted on by the models that read them.
 TERSE_CATALOG = "livemcpbench_steps"
 
 _ZERO = Weights.of({key: {} for key in (*SETTINGS, "fit")} | {"bias": 0})
@@ -45,24 +41,19 @@ _ZERO = Weights.of({key: {} for key in (*SETTINGS, "fit")} | {"bias": 0})
 
 @dataclass(frozen=True)
 class Material:
-    ranking: Sequence[str]
-    margin: float
+    model: str
     whole: dict[str, list[Case]]  # By set.
     small: dict[str, list[Case]]
-    keywords: dict[str, list[Case]]
     examples: list[list[Case]]
     terse: list[Case]
     gibberish: list[Case]
 
     @classmethod
     def of(cls, sets: Sequence[Set], encoder: Encoder | None) -> Self:
-        model = encoder.name if encoder else "none"
         return cls(
-            RANKING.get(model, RANKING["fast"]),
-            MARGIN.get(model, 0),
+            encoder.name if encoder else "none",
             {own.name: cases_of(own.functions, own.goals, encoder) for own in sets},
             {own.name: list(small_catalog_cases(own, encoder)) for own in sets if own.name in ENGLISH},
-            {own.name: keyword_cases(own, encoder) for own in sets if own.name in ENGLISH},
             [
                 cases
                 for own in sets
@@ -73,14 +64,14 @@ class Material:
             [case for own in sets if own.name == TERSE_CATALOG for case in gibberish_cases(own, encoder)],
         )
 
+    @property
+    def ranking(self) -> Sequence[str]:
+        return WORDS_RANKING if self.model == "none" else RANKING
+
     def fit_ranking(self, left_out: str | None, signals: Sequence[str]) -> Weights:
-        kept = [name for name in self.small if family_of(name) != left_out]
-        keywords = [case for name in kept for case in self.keywords[name]]
-        sets = [
-            *(self.whole[name] for name in kept),
-            keywords,
-            [case for case in self.terse if case.goal.expect],
-        ]
+        read = (*ENGLISH, *OTHER_LANGUAGES.get(self.model, ()))
+        sets = [cases for name, cases in self.whole.items() if name in read and family_of(name) != left_out]
+        sets.append([case for case in self.terse if case.goal.expect])
         return fit_ranking(sets, _ZERO, always=signals, brief=set(signals).intersection(BRIEF))
 
     def fit(self, left_out: str | None = None) -> Weights:
@@ -93,15 +84,15 @@ class Material:
             self.examples,
             weights,
             always=["examples_lead"],
-            taught=set(SIGNALS) - {"every_word", "same_effect"},
+            taught=set(SIGNALS) - {"every_word"},
         )
         small = [case for name, cases in self.small.items() if family_of(name) != left_out for case in cases]
         whole = [cases for name, cases in self.whole.items() if family_of(name) != left_out]
         english = [case for name in self.small if family_of(name) != left_out for case in self.whole[name]]
-        groups = [(small, 1, 0.3), (self.terse, 1, 1), (english, 1.5, 0), (self.gibberish, 0, 0.6)]
+        groups = [(small, 1, 0.25), (self.terse, 1, 1), (english, 1.5, 0), (self.gibberish, 0, 1.5)]
         weights = fit_chance(groups, weights, CHANCE)
         allowed = [(cases, WRONGLY_EMPTY) for cases in (*whole, small)]
-        return fit_bias([*allowed, (self.terse, WRONGLY_EMPTY_TERSE)], weights, self.margin)
+        return fit_bias([*allowed, (self.terse, WRONGLY_EMPTY_TERSE)], weights, MARGIN.get(self.model, 0))
 
     def left_out_scores(self) -> dict[str, Json]:
         fitted = {family: self.fit(family) for family in dict.fromkeys(map(family_of, self.whole))}

@@ -159,7 +159,7 @@ def test_inference_is_one_call_and_is_not_repeated(fast_encoder):
     paths(index_of(FUNCTIONS, encoder), "cancel my order")  # Another catalog learns nothing from this one.
     index.rank(["close it and tell Ann", "book a room"], None, limit=8, min_score=None)
     paths(index, " ".join(f"Do step number{step}." for step in range(500)))
-    assert [len(texts) for texts in encoder.calls] == [1, 1, 4, 1 + MAX_CLAUSES]
+    assert [len(texts) for texts in encoder.calls] == [1, 1, 3, MAX_CLAUSES]
 
 
 def test_a_thousand_goals_are_remembered_exactly_and_cost_a_catalog_no_memory(fast_encoder):

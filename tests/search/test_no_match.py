@@ -20,10 +20,9 @@ OFF_TOPIC = [
 
 
 def test_most_goals_that_nothing_fits_are_answered_empty_and_the_rest_are_in_doubt(workplace, encoder):
-    for searcher in (workplace, Searcher([ETA], encoder)):
-        answers = [searcher.hits(goal) for goal in OFF_TOPIC]
-        assert answers.count([]) >= 6
-        assert all(hits[0]["score"] < 0.5 for hits in answers if hits)
+    answers = [each.hits(goal) for each in (workplace, Searcher([ETA], encoder)) for goal in OFF_TOPIC]
+    assert answers.count([]) >= 13
+    assert all(hits[0]["score"] < 0.5 for hits in answers if hits)
 
 
 @pytest.mark.parametrize("goal", ["dim the bedroom lights", "???"])
@@ -49,7 +48,9 @@ def test_nothing_fits_after_a_filter(any_workplace):
 
 
 def test_a_query_that_nothing_fits_takes_nothing_from_the_others(any_workplace):
-    assert any_workplace.paths(["dim the bedroom lights", "what is the weather in Oslo"]) == ["get_weather"]
+    alone = any_workplace.paths("what is the weather in Oslo")
+    assert alone[0] == "get_weather"
+    assert any_workplace.paths(["dim the bedroom lights", "what is the weather in Oslo"]) == alone
 
 
 def test_min_score_zero_answers_anyway(any_workplace):

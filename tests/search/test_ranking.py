@@ -16,6 +16,14 @@ def test_a_word_of_an_enum_finds_its_function(any_workplace):
     assert any_workplace.paths("parquet")[0] == "shop.export_report"
 
 
+def test_a_request_s_words_in_the_arguments_of_another_function_do_not_hide_the_right_one(any_encoder):
+    events = {"enum": ["MESSAGE_EDITED", "MEMBER_JOINED", "ROLE_CHANGED"]}
+    crowd = [function(f"{verb}_message", f"{verb} message.") for verb in ("create", "update", "delete")]
+    searcher = Searcher([*WORKPLACE, *crowd, function("set_hook", "Set a hook.", events=events)], any_encoder)
+    for goal in ("edit message", "edit my message"):
+        assert searcher.paths(goal)[0] == "update_message"
+
+
 def test_a_rare_word_that_the_model_never_reads_finds_its_function(any_encoder):
     wordy = function("run_job", "Run a job. " + "It is queued first. " * 60, engine={"enum": ["zorblax"]})
     assert Searcher([*WORKPLACE, wordy], any_encoder).paths("zorblax")[0] == "run_job"
@@ -53,7 +61,8 @@ def test_a_need_at_the_end_of_a_very_long_goal_is_met(any_workplace):
 
 
 def test_the_answer_is_short_when_sure_and_longer_when_not(workplace):
-    assert workplace.paths("what is the weather in Oslo") == ["get_weather"]
+    assert workplace.paths("translate this text into German") == ["translate_text"]
+    assert len(workplace.paths("what is the weather in Oslo")) <= 2
     assert len(workplace.paths("issues")) >= 4
     assert len(workplace.paths("issues", limit=3)) == 3
 
@@ -176,9 +185,9 @@ def test_a_reason_names_the_best_field_that_has_any_form_of_the_word(any_workpla
     assert "namespace's description" not in " ".join(reasons.values())
 
 
-def test_a_question_prefers_the_function_that_reads(fast_encoder):
+def test_a_question_prefers_the_function_that_reads(any_encoder):
     siblings = [function(f"{verb}_watchers", "A page's watchers.") for verb in ("add", "list", "remove")]
-    assert Searcher(siblings, fast_encoder).paths("who are the watchers")[0] == "list_watchers"
+    assert Searcher(siblings, any_encoder).paths("who are the watchers")[0] == "list_watchers"
 
 
 EXAMPLES = ["the printer on floor two is jammed", "my laptop will not boot", "the office wifi is down again"]

@@ -1,7 +1,7 @@
 """The searchable form of a catalog."""
 
 from collections.abc import Sequence
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from toolsearch.search.arrays import Ints, Mask, best
 from toolsearch.search.embedded import Embedded, Vectors
 from toolsearch.search.encoders.base import Encoder, Floats
 from toolsearch.search.evidence import SHORTLIST, Evidence, Gatherer, Workings
+from toolsearch.search.goal_texts import GoalTexts
 from toolsearch.search.goal_vectors import GoalVectors
 from toolsearch.search.named import Mention, Names, Reading
 from toolsearch.search.needs import MAX_CLAUSES
@@ -24,13 +25,10 @@ from toolsearch.search.ranking import (
     standings_of,
 )
 from toolsearch.search.reasons import reason_of, reasons_for
-from toolsearch.search.text import spaced
 from toolsearch.search.views import Fields, texts_of
 from toolsearch.search.weights import Weights, weights_for
 from toolsearch.search.wording import Wording
 from toolsearch.search.yardstick import yardstick_of
-
-_GOAL_CHARS = 1000  # Embedded of one goal. Its clauses get twice that between them.
 
 
 class Index:
@@ -66,6 +64,7 @@ class Index:
         dimensions = encoder.dimensions if encoder else 0
         embedded = Embedded(dimensions, texts, vectors, sources, before.embedded if before else None)
         counts = np.array([len(function.examples) for function in functions], np.float32)
+        self._has_examples = bool(counts.any())
         self._gatherer: Gatherer = Gatherer(wording, embedded, yardstick, counts / (counts + 2), path_order)
         self._goal_vectors: GoalVectors | None = (
             previous._goal_vectors if previous else GoalVectors(encoder) if encoder else None
@@ -115,20 +114,15 @@ class Index:
         texts = [reading.texts(MAX_CLAUSES // len(readings)) for reading in readings]
         ready = self._gatherer.embedded.ready
         can_embed = (ready if allowed is None else ready & allowed).any()
-        inputs = [
-            _encoder_inputs(own) if reading.asks_more and can_embed else []
+        to_embed = [
+            GoalTexts.of(own, has_examples=self._has_examples) if reading.asks_more and can_embed else None
             for own, reading in zip(texts, readings, strict=True)
         ]
-        vectors = self._goal_vectors.of(list(chain.from_iterable(inputs))) if self._goal_vectors else {}
+        inputs = [text for goal in to_embed if goal for text in goal.whole + goal.clauses]
+        vectors = self._goal_vectors.of(inputs) if self._goal_vectors else {}
         return [
-            self._gatherer.gather(
-                own,
-                np.array([vectors[text] for text in keys]) if keys else None,
-                allowed,
-                reading.named,
-                count,
-            )
-            for own, keys, reading in zip(texts, inputs, readings, strict=True)
+            self._gatherer.gather(own, goal.vectors(vectors) if goal else None, allowed, reading.named, count)
+            for own, goal, reading in zip(texts, to_embed, readings, strict=True)
         ]
 
     def _weights(self, evidence: Evidence, workings: Workings) -> Weights:
@@ -160,17 +154,6 @@ class Index:
         positions = left.nonzero()[0]
         first_pass = np.max([own[positions] for own in first_passes], axis=0)
         return positions.take(best(first_pass, len(positions), self._gatherer.path_order[positions]))
-
-
-def _encoder_inputs(texts: Sequence[str]) -> list[str]:
-    """A long text keeps its two ends, where people say what they want."""
-    whole, *clauses = map(spaced, texts)
-    room = 2 * _GOAL_CHARS // max(len(clauses), 2)
-    return [_shortened(whole, _GOAL_CHARS), *(_shortened(clause, room) for clause in clauses)]
-
-
-def _shortened(text: str, chars: int) -> str:
-    return text if len(text) <= chars else f"{text[: chars // 2]} {text[-chars // 2 :]}"
 
 
 def _sources(functions: Sequence[Function], before: Sequence[Function]) -> Ints:

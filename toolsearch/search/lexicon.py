@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
-from toolsearch.search.text import stem, words_of_chunk
+from toolsearch.search.text import stem, words_of, words_of_chunk
 
 _DATA = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text("utf-8"))
 _ABBREVIATIONS: dict[str, str] = _DATA["abbreviations"]
@@ -42,6 +42,12 @@ def effect_of(text: str) -> int:
     """A number for whether its first telling word reads, writes or removes; 0 if no word tells."""
     words = (word for chunk in text.split() for word in words_of_chunk(chunk))
     return next((_EFFECTS[word] for word in words if word in _EFFECTS), 0)
+
+
+def is_keywords(text: str) -> bool:
+    """Whether it is bare words, and no request as "edit message" and "the weather" are."""
+    words = words_of(text)
+    return FILLER.isdisjoint(words) and ACTIONS.isdisjoint(words[:1])
 
 
 def synonyms(terms: Sequence[str], start: int) -> list[str]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from toolsearch.search.arrays import Ints, sigmoid, softmax
 from toolsearch.search.evidence import BRIEF, EVERY_WORD, MEANING, Evidence
+from toolsearch.search.lexicon import is_keywords
 from toolsearch.search.weights import Weights
 
 WEAK_BELOW = 0.5
@@ -19,7 +20,10 @@ _CLAUSE_SHARE = 0.6
 # These flatten the shares: a wrong first choice is commoner than the fitted odds say, most of all on few words.
 _SURENESS = 0.7
 _LESS_IF_BRIEF = 0.25
-_MIN_SHARE = 0.035  # The automatic cut,
+# The functions that have every word of a text may be sought by keyword, whatever they mean. So they have a share
+# between them, beside what the weights give. It is small unless the text is nothing but keywords.
+_KEYWORDS_SHARE, _REQUEST_SHARE = 3.0, 0.1
+_MIN_SHARE = 0.033  # The automatic cut,
 _OF_BEST_SHARE = 0.3  # or this much of the best share, if so many are alike that none has more.
 _SCORE_SLOPE = 0.25  # A runner-up's score is the best one's, times its odds against the best to this power.
 
@@ -62,13 +66,18 @@ class Verdict:
     def of(cls, evidence: Evidence, weights: Weights) -> Self:
         if not len(evidence.candidates):
             return cls(evidence, [], [], {}, 0, fits=False)
-        logits = logits_of(evidence, weights)
-        winners = logits.argmax(axis=1)  # Candidates are in path order, so the first of equals wins.
+        sureness = (_SURENESS - _LESS_IF_BRIEF * evidence.settings[BRIEF])[:, None]
+        every_word = evidence.signals[EVERY_WORD]
+        having = every_word.sum(axis=1, keepdims=True)
+        each = softmax(logits_of(evidence, weights) * sureness)
+        if having.any():
+            share = [[_KEYWORDS_SHARE if is_keywords(text) else _REQUEST_SHARE] for text in evidence.texts]
+            each += share * every_word / np.maximum(having, 1)
+        winners = each.argmax(axis=1)  # Candidates are in path order, so the first of equals wins.
         fit = sigmoid((fit_features(evidence) * weights.fit).sum(axis=1) + weights.bias)
-        fit = np.maximum(fit, WEAK_BELOW * evidence.signals[EVERY_WORD].max(axis=1))
-        behind = logits - logits.max(axis=1, keepdims=True)
-        scores = (fit[:, None] * np.exp(_SCORE_SLOPE * behind)).max(axis=0)
-        each = softmax(logits * (_SURENESS - _LESS_IF_BRIEF * evidence.settings[BRIEF])[:, None])
+        fit = np.maximum(fit, WEAK_BELOW * (having[:, 0] > 0))
+        odds = each / each.max(axis=1, keepdims=True)
+        scores = (fit[:, None] * odds ** (_SCORE_SLOPE / sureness)).max(axis=0)
         shares = each[0] + _CLAUSE_SHARE * each[1:].max(axis=0, initial=0)
         needs = [text for text in range(1, len(fit)) if fit[text] >= weights.empty_below]
         best_for = {int(shares.argmax()): 0} | {int(winners[text]): text for text in reversed(needs)}
