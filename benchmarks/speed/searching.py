@@ -98,8 +98,9 @@ def without_encoder(bench: Bench) -> Iterator[Figure]:
             encoder_ms.append(sum(encoder.ms))
             return len(encoder.ms)
 
-        http_ms, _ = timed_ms(goals, ours, inferences)
+        http_ms, local_ms = timed_ms(goals, ours, inferences)
         yield Figure("The encoder alone, short goals: median", "ms", np.median(encoder_ms))
+        yield Figure("Ranking and output alone, in process: median", "ms", np.median(local_ms - encoder_ms))
         rest = np.median(http_ms - encoder_ms)
         yield bounded(f"All but the encoder, with HTTP, {size:,} functions: median", "ms", rest, 2)
         named = [function.path for function in functions[:100]]

@@ -32,11 +32,11 @@ def test_nothing_fits(any_workplace, any_encoder, goal):
 
 
 def test_one_shared_word_is_not_enough(workplace):
-    assert workplace.paths("get my horoscope") == []
+    assert workplace.paths("create a piano melody") == []
 
 
 @pytest.mark.parametrize(
-    "goal", ["when will my parcel arrive", "is the Lego set that Priya Raman bought from Hamleys on its way"]
+    "goal", ["when will my parcel arrive", "when does Priya Raman get the Lego set from Hamleys"]
 )
 def test_a_catalog_of_one_answers_what_it_can(encoder, goal):
     assert Searcher([ETA], encoder).paths(goal) == ["get_shipping_eta"]

@@ -60,7 +60,9 @@ def _prepare(name: str, source: Preset | Folder, folder: Path) -> None:
     unfinished.mkdir(exist_ok=True)
     (unfinished / TOKENIZER).write_bytes(slim_tokenizer(files / TOKENIZER))
     (unfinished / PROBE).write_bytes(overflow_probe().SerializeToString())
-    graph, table = convert(files, source.precision)
+    # Without VNNI, floats are quicker than integers that have a scale for each block.
+    use_floats = source.precision == "int8-blocks" and _signed_weights_overflow(unfinished / PROBE)
+    graph, table = convert(files, "float32" if use_floats else source.precision)
     (unfinished / GRAPH).write_bytes(graph.SerializeToString())
     np.save(unfinished / TABLE, table)
     shutil.rmtree(folder, ignore_errors=True)
