@@ -32,7 +32,7 @@ def test_nothing_fits(any_workplace, any_encoder, goal):
 
 
 def test_one_shared_word_is_not_enough(workplace):
-    assert workplace.paths("create a piano melody") == []
+    assert workplace.paths("get my horoscope") == []
 
 
 @pytest.mark.parametrize(
