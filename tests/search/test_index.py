@@ -162,6 +162,16 @@ def test_inference_is_one_call_and_is_not_repeated(fast_encoder):
     assert [len(texts) for texts in encoder.calls] == [1, 1, 3, MAX_CLAUSES]
 
 
+def test_a_goal_is_read_whole_beside_its_clauses_when_a_function_searched_has_examples(fast_encoder):
+    goal, clauses = "close an issue and send an email", ["close an issue", "send an email"]
+    functions = list(functions_of([*WORKPLACE, function("page", "Page someone.", ["wake the on-call"])]))
+    others = np.array([not own.examples for own in functions])
+    for allowed, read in ((others, clauses), (None, [goal, *clauses])):
+        encoder = Watched(fast_encoder)
+        index_of(functions, encoder).rank([goal], allowed, limit=8, min_score=None)
+        assert encoder.calls == [read]
+
+
 def test_a_thousand_goals_are_remembered_exactly_and_cost_a_catalog_no_memory(fast_encoder):
     encoder = Watched(fast_encoder)
     vectors, goals = GoalVectors(encoder), [f"goal {n}" for n in range(1024)]

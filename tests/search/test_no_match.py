@@ -32,7 +32,7 @@ def test_nothing_fits(any_workplace, any_encoder, goal):
 
 
 def test_one_shared_word_is_not_enough(workplace):
-    assert workplace.paths("get my horoscope") == []
+    assert workplace.paths("get the chords of a song") == []
 
 
 @pytest.mark.parametrize(
@@ -69,6 +69,17 @@ GIBBERISH = ["zorblax the quuxinator", "flibber jabberwock snarfle", "asdf qwer 
 def test_gibberish_is_answered_empty(any_encoder, size):
     searcher = Searcher(WORKPLACE[-size:], any_encoder)
     assert [goal for goal in GIBBERISH if searcher.paths(goal)] == []
+
+
+@pytest.mark.parametrize("goal", ["Xkcdqz", "Blorp", "asdfgh\u2019", "Asdf qwer zxcv"])
+def test_a_capital_or_a_quote_does_not_make_gibberish_a_sure_hit(workplace, goal):
+    assert all(hit["score"] < 0.5 for hit in workplace.hits(goal))
+
+
+@pytest.mark.parametrize("name", ["Reykjavik", "Ouagadougou", "Zzyzx"])
+def test_a_bare_name_is_not_taken_for_gibberish(encoder, name):
+    weather = function("get_weather", "Look up the weather for a city.")
+    assert Searcher([weather], encoder).paths(name) == ["get_weather"]
 
 
 @pytest.mark.parametrize("goal", ["what is 17 * 23", "sqrt(2)", "square root of two"])

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.search.catalogs import WORKPLACE, Searcher, function, namespace
+from toolsearch.search.lexicon import effect_of
 
 
 @pytest.mark.parametrize("goal", ["Find the shipping ETA tool for order_42.", "when will my parcel arrive"])
@@ -188,6 +189,27 @@ def test_a_reason_names_the_best_field_that_has_any_form_of_the_word(any_workpla
 def test_a_question_prefers_the_function_that_reads(any_encoder):
     siblings = [function(f"{verb}_watchers", "A page's watchers.") for verb in ("add", "list", "remove")]
     assert Searcher(siblings, any_encoder).paths("who are the watchers")[0] == "list_watchers"
+
+
+@pytest.mark.parametrize(
+    ("goal", "like"),
+    [
+        ("get rid of the order", "delete_order"),
+        ("How do I delete a branch?", "delete_branch"),
+        ("take down the post", "remove_post"),
+        ("how many are left", "get_stock"),
+        ("open an issue", "createIssue"),
+        ("open issues", "issues"),
+    ],
+)
+def test_a_goal_has_the_effect_of_its_verb(goal, like):
+    assert effect_of(goal) == effect_of(like)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("goal", ["_ and _", "____ then ____", "a_b and __"])
+def test_clauses_without_a_word_are_ranked(any_workplace, goal):
+    assert all(0 <= hit["score"] <= 1 for hit in any_workplace.hits(goal, min_score=0))
 
 
 EXAMPLES = ["the printer on floor two is jammed", "my laptop will not boot", "the office wifi is down again"]

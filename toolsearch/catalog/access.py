@@ -113,7 +113,8 @@ class Access(NamedTuple):
 
 def not_found(kind: str) -> ToolsearchError:
     """The same for what is missing and for what is hidden."""
-    return ToolsearchError("not_found", f"No such {kind}. Check its name, and that your key may see it.")
+    name = "path, as in namespace.name" if kind == "function" else "name"
+    return ToolsearchError("not_found", f"No such {kind}. Check its {name}, and that your key may see it.")
 
 
 def hash_key(secret: str) -> str:

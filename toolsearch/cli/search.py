@@ -69,7 +69,7 @@ def search(
     if as_json:
         print_json(result if explain else result["output"])
     else:
-        _print_hits(result, explain, filtered=bool(namespaces or only or callers or read_only))
+        _print_hits(result, explain, bool(namespaces or only or callers or read_only), min_score)
 
 
 def _search_file(catalog: Path, model: str | None, goal: str, options: Options) -> Json:
@@ -79,7 +79,9 @@ def _search_file(catalog: Path, model: str | None, goal: str, options: Options) 
         return LocalCatalog(catalog, model=model, progress=progress).search(goal, **options)
 
 
-def _print_hits(result: Json, explain: bool, filtered: bool) -> None:
+def _print_hits(result: Json, explain: bool, filtered: bool, min_score: float | None) -> None:
+    if not result["hits"] and filtered and min_score == 0:
+        return say("No function passes these filters. Check their spelling and case.")
     if not result["hits"]:
         within = " within these filters" if filtered else ""
         return say(f"Nothing fits this goal{within}. To see the nearest functions anyway, add --min-score 0.")

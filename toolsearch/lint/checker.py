@@ -74,10 +74,13 @@ def refuse_errors(
     if not errors:
         return findings
     lines = [f"The catalog has {counted(len(errors), 'error')}:"]
-    for error in errors[:_SPELLED_OUT]:
+    all_alike = len({error.message for error in errors}) == 1 and len(errors) > _SPELLED_OUT
+    for error in errors[: 1 if all_alike else _SPELLED_OUT]:
         parts = filter(None, [printable(where(error)), error.path, error.message])
         lines.append(f"  {': '.join(parts)} [{error.code}]")
-    if len(errors) > _SPELLED_OUT:
+    if all_alike:
+        lines.append(f"  and the same in {len(errors) - 1:,} more places.")
+    elif len(errors) > _SPELLED_OUT:
         lines.append(f"  and {len(errors) - _SPELLED_OUT:,} more, which `toolsearch lint` lists.")
     raise ToolsearchError("invalid_catalog", "\n".join(lines), findings=[each._asdict() for each in findings])
 

@@ -24,6 +24,7 @@ MEANING_CONTEXT = (
 )
 STRANGENESS = ("other_subject", "nonsense")
 CONTEXT = WORD_CONTEXT + MEANING_CONTEXT + STRANGENESS
+NONSENSE = CONTEXT.index("nonsense")
 
 _NEAR_BACKGROUND = 5
 _NEAR_CATALOG = 10
@@ -65,9 +66,9 @@ def other_subject(probes: Sequence[Probe], best_matches: Sequence[float], yardst
     return sum(missing) / (len(probes) or 1)
 
 
-def may_be_nonsense(text: str, probes: Sequence[Probe]) -> bool:
-    """Not in another script than the samples of nonsense, nor a bare name, nor with a word of the catalog's."""
-    return text.isascii() and not text.istitle() and not any(probe.matches for probe in probes)
+def may_be_nonsense(probes: Sequence[Probe]) -> bool:
+    """With no word of the catalog's, and no letter that the samples of nonsense lack."""
+    return all(probe.word.isascii() and not probe.matches for probe in probes)
 
 
 def _top_mean(ascending: Floats, count: int) -> Floats:

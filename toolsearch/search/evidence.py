@@ -8,7 +8,7 @@ from itertools import repeat
 import numpy as np
 
 from toolsearch.search.arrays import Ints, Mask, best
-from toolsearch.search.context import CONTEXT, may_be_nonsense, meaning_context, other_subject
+from toolsearch.search.context import CONTEXT, NONSENSE, may_be_nonsense, meaning_context, other_subject
 from toolsearch.search.embedded import Closeness, Embedded
 from toolsearch.search.encoders.base import Floats
 from toolsearch.search.lexicon import FILLER
@@ -129,12 +129,12 @@ class Gatherer:
             own_rows = self.embedded.rows[candidates]
             context[3:-2] = meaning_context(background, meaning, own_rows, log_size, self.yardstick)
             best_matches = overlap.found.max(axis=1)
-            for row, (text, own) in enumerate(zip(texts, probes, strict=True)):
+            for row, own in enumerate(probes):
                 matches = best_matches[rows_of_texts[row]].tolist()
                 context[-2, row] = other_subject(own, matches, self.yardstick)
-                if may_be_nonsense(text, own):
+                if may_be_nonsense(own):
                     closest = float(level[row, 0] + max(background[row].max(), meaning[row].max()))
-                    context[-1, row] = self.yardstick.nonsense(vectors[row], closest)
+                    context[NONSENSE, row] = self.yardstick.nonsense(vectors[row], closest)
 
         settings = np.ones((len(SETTINGS), len(texts)), np.float32)
         settings[BRIEF] -= np.maximum(length, math.log1p(_BRIEF_GOAL_WORDS)) / math.log1p(_LONG_GOAL_WORDS)

@@ -34,7 +34,7 @@ class GoalTexts(NamedTuple):
         found = np.array([embedded[text] for text in self.whole + self.clauses])
         if self.whole:
             return found
-        total = (found * np.array([[len(text)] for text in self.clauses], np.float32)).sum(axis=0)
+        total = (found * np.array([[len(text) or 1] for text in self.clauses], np.float32)).sum(axis=0)
         return np.vstack([on_grid(total / lengths(total)), found])
 
 

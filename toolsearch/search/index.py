@@ -64,7 +64,6 @@ class Index:
         dimensions = encoder.dimensions if encoder else 0
         embedded = Embedded(dimensions, texts, vectors, sources, before.embedded if before else None)
         counts = np.array([len(function.examples) for function in functions], np.float32)
-        self._has_examples = bool(counts.any())
         self._gatherer: Gatherer = Gatherer(wording, embedded, yardstick, counts / (counts + 2), path_order)
         self._goal_vectors: GoalVectors | None = (
             previous._goal_vectors if previous else GoalVectors(encoder) if encoder else None
@@ -114,8 +113,9 @@ class Index:
         texts = [reading.texts(MAX_CLAUSES // len(readings)) for reading in readings]
         ready = self._gatherer.embedded.ready
         can_embed = (ready if allowed is None else ready & allowed).any()
+        has_examples = bool(self._gatherer.has_examples.any(where=True if allowed is None else allowed))
         to_embed = [
-            GoalTexts.of(own, has_examples=self._has_examples) if reading.asks_more and can_embed else None
+            GoalTexts.of(own, has_examples=has_examples) if reading.asks_more and can_embed else None
             for own, reading in zip(texts, readings, strict=True)
         ]
         inputs = [text for goal in to_embed if goal for text in goal.whole + goal.clauses]

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
+from itertools import chain, pairwise
 
 from toolsearch.search.text import stem, words_of, words_of_chunk
 
@@ -35,13 +36,20 @@ NAMING = FILLER.union(_DATA["naming"].split())
 ACTIONS = frozenset(phrase.split()[0] for phrases in _sets("actions") for phrase in phrases)
 EFFECTS = len(_DATA["effects"])
 _SYNONYMS = _synonyms()
-_EFFECTS = {word: kind for kind, words in enumerate(_DATA["effects"].values(), 1) for word in words.split()}
+_EFFECTS = {
+    phrase: kind
+    for kind, phrases in enumerate(_DATA["effects"].values(), 1)
+    for phrase in re.split(", |\n", phrases.strip())
+}
 
 
 def effect_of(text: str) -> int:
     """A number for whether its first telling word reads, writes or removes; 0 if no word tells."""
     words = (word for chunk in text.split() for word in words_of_chunk(chunk))
-    return next((_EFFECTS[word] for word in words if word in _EFFECTS), 0)
+    for word, following in pairwise(chain(words, [""])):
+        if effect := _EFFECTS.get(f"{word} {following}") or _EFFECTS.get(word):
+            return effect
+    return 0
 
 
 def is_keywords(text: str) -> bool:

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from toolsearch.search.arrays import Ints, sigmoid, softmax
+from toolsearch.search.context import NONSENSE
 from toolsearch.search.evidence import BRIEF, EVERY_WORD, MEANING, Evidence
 from toolsearch.search.lexicon import is_keywords
 from toolsearch.search.weights import Weights
@@ -76,6 +77,8 @@ class Verdict:
         winners = each.argmax(axis=1)  # Candidates are in path order, so the first of equals wins.
         fit = sigmoid((fit_features(evidence) * weights.fit).sum(axis=1) + weights.bias)
         fit = np.maximum(fit, WEAK_BELOW * (having[:, 0] > 0))
+        if evidence.context[NONSENSE, 0] and evidence.texts[0].istitle():  # A bare name looks made up too.
+            fit[0] = max(fit[0], weights.empty_below)
         odds = each / each.max(axis=1, keepdims=True)
         scores = (fit[:, None] * odds ** (_SCORE_SLOPE / sureness)).max(axis=0)
         shares = each[0] + _CLAUSE_SHARE * each[1:].max(axis=0, initial=0)
