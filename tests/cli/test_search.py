@@ -61,6 +61,7 @@ def test_explain_gives_each_reason(search):
 def test_a_miss_says_so(search):
     ran = search("cancel an invoice", "--namespace", "nowhere")
     assert ran.code == 0 and "Nothing fits" in ran.out
+    assert "No function passes" in search("cancel", "--namespace", "nowhere", "--min-score", 0).out
 
 
 def test_a_description_stays_text(search, catalog):
@@ -81,6 +82,12 @@ def test_a_description_stays_text(search, catalog):
 def test_a_mistake_is_named(search, arguments, words):
     ran = search(*arguments)
     assert (ran.code, ran.out) == (2, "") and words in ran.err
+
+
+def test_one_fault_in_every_entry_is_said_once(search, catalog):
+    catalog.write_text(json.dumps([{"name": f"tool_{n}", "inputSchema": {}} for n in range(9)]))
+    ran = search("x")
+    assert ran.err.count("toolsearch import") == 1 and "the same in 8 more places" in ran.err
 
 
 def test_a_broken_file_is_located(search, catalog):

@@ -53,6 +53,11 @@ def test_a_query_that_nothing_fits_takes_nothing_from_the_others(any_workplace):
     assert any_workplace.paths(["dim the bedroom lights", "what is the weather in Oslo"]) == alone
 
 
+def test_two_needs_that_nothing_fits_do_not_add_up_to_one_that_does(workplace):
+    needs = ["dim the bedroom lights", "get the chords of a song"]
+    assert [workplace.paths(goal) for goal in (*needs, " and ".join(needs))] == [[], [], []]
+
+
 def test_min_score_zero_answers_anyway(any_workplace):
     assert len(any_workplace.paths("dim the bedroom lights", min_score=0)) == 8
 

@@ -76,6 +76,8 @@ class Verdict:
             each += share * every_word / np.maximum(having, 1)
         winners = each.argmax(axis=1)  # Candidates are in path order, so the first of equals wins.
         fit = sigmoid((fit_features(evidence) * weights.fit).sum(axis=1) + weights.bias)
+        if len(fit) > 2:  # Two subjects together are close to no background, even if nothing fits either.
+            fit[0] = fit[1:].max()
         fit = np.maximum(fit, WEAK_BELOW * (having[:, 0] > 0))
         if evidence.context[NONSENSE, 0] and evidence.texts[0].istitle():  # A bare name looks made up too.
             fit[0] = max(fit[0], weights.empty_below)
