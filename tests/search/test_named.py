@@ -8,6 +8,7 @@ from tests.search.catalogs import WORKPLACE, Searcher, function, namespace
     [
         "calendar.findFreeSlots",
         "calendar__findFreeSlots",
+        "calendarFindFreeSlots",
         "calendar/find_free_slots",
         "mcp__calendar__findFreeSlots",
         "functions.findFreeSlots",

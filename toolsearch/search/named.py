@@ -57,8 +57,9 @@ class Names:
         mentions: dict[str, list[Mention]] = {}
 
         def take(match: re.Match[str]) -> str:
-            if match[0].isalpha() and match[0].lower() not in self._by_name:  # As most words are.
-                return match[0]
+            word = match[0].lower()
+            if word.isalpha() and word not in self._by_name and word not in self._by_path:
+                return match[0]  # As for most words.
             if match[0] not in mentions:
                 mentions[match[0]] = list(self._mentions(match[0], allowed))
             return " " if mentions[match[0]] else match[0]
