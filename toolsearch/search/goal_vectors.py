@@ -1,6 +1,5 @@
 """Embeds goals, and remembers the latest."""
 
-import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -9,9 +8,9 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from toolsearch.definitions.text import well_formed
 from toolsearch.search.arrays import on_grid
 from toolsearch.search.encoders.base import Encoder, Floats
+from toolsearch.search.vector_cache import text_key
 
 # By the whole process, so that about 10 MB serve one busy catalog as well as thousands of idle ones.
 _REMEMBERED = 8192
@@ -30,7 +29,7 @@ class GoalVectors:
 
     def of(self, texts: Sequence[str]) -> dict[str, Floats]:
         # By digest, so that an entry has one size and no goal's text is kept.
-        keys = {text: (self._owner, hashlib.sha256(well_formed(text).encode()).digest()) for text in texts}
+        keys = {text: (self._owner, text_key(text)) for text in texts}
         with _lock:
             found = {text: _recent[key] for text, key in keys.items() if key in _recent}
         if missing := [text for text in keys if text not in found]:

@@ -50,13 +50,15 @@ class _Store:
         with self._failing_softly(), closing(self._connect()) as database:
             database.execute("BEGIN")  # One lock for all the look-ups.
             for text in texts:
-                row = database.execute("SELECT vector FROM vectors WHERE key = ?", [_key(text)]).fetchone()
+                row = database.execute(
+                    "SELECT vector FROM vectors WHERE key = ?", [text_key(text)]
+                ).fetchone()
                 if row:
                     found[text] = np.frombuffer(row[0], np.float32)
         return found
 
     def write(self, vectors: Mapping[str, Floats]) -> None:
-        rows = [(_key(text), vector.tobytes()) for text, vector in vectors.items()]
+        rows = [(text_key(text), vector.tobytes()) for text, vector in vectors.items()]
         with self._failing_softly(), closing(self._connect()) as database, database:
             database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
 
@@ -79,5 +81,5 @@ class _Store:
             self._has_warned = True
 
 
-def _key(text: str) -> bytes:
+def text_key(text: str) -> bytes:
     return hashlib.sha256(well_formed(text).encode()).digest()[:16]

@@ -24,9 +24,8 @@ GRAPH = "graph.onnx"
 PROBE = "probe.onnx"
 TABLE = "table.npy"
 
-_GOAL_THREADS = (
-    2  # Someone waits for a goal. On a text so short, more threads would only wait for each other.
-)
+# Someone waits for a goal. On a text so short, more threads would only wait for each other.
+_GOAL_THREADS = 2
 
 
 def open_model(name: str, source: Preset | Folder) -> "OnnxEncoder":
